@@ -1,0 +1,12 @@
+"""What the benchmarks borrow from `lab/`, which is no installed package."""
+
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.append(str(ROOT / "lab"))
+
+from sparklab.history_server import HistoryServer, history_server  # noqa: E402
+from sparklab.releases import python_of, spark_home  # noqa: E402
+
+__all__ = ["ROOT", "HistoryServer", "history_server", "python_of", "spark_home"]
