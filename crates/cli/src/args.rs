@@ -1,0 +1,129 @@
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Tells you why a Spark job failed or ran slowly, and what to change.
+#[derive(Parser)]
+#[command(
+    name = "sparkwhy",
+    version,
+    args_conflicts_with_subcommands = true,
+    arg_required_else_help = true,
+    subcommand_negates_reqs = true
+)]
+#[command(
+    max_term_width = 100,
+    after_help = "Exit status: 0 done, whatever was found; 1 --fail-on tripped; 2 wrong usage or nothing readable."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub diagnose: Diagnose,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Name the cause of a failed or slow run (the default command)
+    Diagnose(Diagnose),
+    /// List the stages, with the History Server's numbers
+    Stages {
+        #[command(flatten)]
+        logs: Logs,
+        /// Show one stage's quantiles and slowest tasks
+        #[arg(long, value_name = "N")]
+        stage: Option<u32>,
+        /// Quantiles from 0 to 1 [default: 0,0.05,0.25,0.5,0.75,0.95,1]
+        #[arg(long, value_delimiter = ',', value_parser = quantile, requires = "stage", value_name = "LIST")]
+        quantiles: Option<Vec<f64>>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// List the executors, and why any went away
+    Executors {
+        #[command(flatten)]
+        logs: Logs,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Show a query's final plan, with each operator's metrics and stages
+    Plan {
+        #[command(flatten)]
+        logs: Logs,
+        /// The query to show
+        #[arg(long, value_name = "ID")]
+        sql: Option<u64>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Say what a cause, symptom, rule or signature means; with no id, list them
+    Explain {
+        id: Option<String>,
+        /// Explain every cause, symptom and rule
+        #[arg(long, conflicts_with = "id")]
+        all: bool,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Print the JSON Schema of `diagnose --format json`
+    Schema,
+}
+
+#[derive(Args)]
+pub struct Diagnose {
+    #[command(flatten)]
+    pub logs: Logs,
+    /// Also show findings that cost little
+    #[arg(long)]
+    pub all: bool,
+    /// Exit with 1 if a finding is at least this severe
+    #[arg(long, value_name = "SEVERITY")]
+    pub fail_on: Option<FailOn>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Logs {
+    /// Logs, folders or archives, recognised by content; - reads standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// Pick one application from several
+    #[arg(long, value_name = "ID")]
+    pub app: Option<String>,
+    /// Pick one attempt of an application
+    #[arg(long, value_name = "N")]
+    pub attempt: Option<String>,
+}
+
+#[derive(Args, Default)]
+pub struct Output {
+    /// How to print the result
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// Write the result to a file
+    #[arg(short, long = "output", value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FailOn {
+    Warning,
+    Critical,
+}
+
+fn quantile(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|quantile| (0.0..=1.0).contains(quantile))
+        .ok_or("expected a number from 0 to 1")
+}

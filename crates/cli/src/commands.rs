@@ -1,0 +1,122 @@
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail, ensure};
+use sparkwhy_engine::{self as engine, Answer, Input, Request, STANDARD_QUANTILES, Signatures};
+use sparkwhy_render::{Document, views};
+use sparkwhy_report::{Explanation, Report, Severity};
+
+use crate::args::{Command, Diagnose, FailOn, Format, Logs, Output};
+use crate::{output, progress};
+
+pub fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Diagnose(arguments) => return diagnose(arguments),
+        Command::Stages { logs, stage: None, output, .. } => {
+            output.print(&*ask(logs, &output, engine::stages)?, views::stages)
+        }
+        Command::Stages { logs, stage: Some(id), quantiles, output } => {
+            let quantiles = quantiles.as_deref().unwrap_or(&STANDARD_QUANTILES);
+            output.print(
+                &*ask(logs, &output, |request| engine::stage(request, id, quantiles))?,
+                views::stage_details,
+            )
+        }
+        Command::Executors { logs, output } => {
+            output.print(&*ask(logs, &output, engine::executors)?, views::executors)
+        }
+        Command::Plan { logs, sql, output } => {
+            output.print(&*ask(logs, &output, |request| engine::plans(request, sql))?, views::plans)
+        }
+        Command::Explain { id, all, output } => explain(id.as_deref(), all, &output),
+        Command::Schema => {
+            Output::default().write(&format!("{:#}\n", sparkwhy_report::json_schema()))
+        }
+    }
+    .map(|()| ExitCode::SUCCESS)
+}
+
+/// Calls the engine on the user's inputs, and passes its notices on.
+fn ask<T>(
+    logs: Logs,
+    output: &Output,
+    call: impl FnOnce(Request) -> Result<Answer<T>, engine::Error>,
+) -> Result<T> {
+    if let Some(target) = output.output.as_ref().and_then(|path| path.canonicalize().ok()) {
+        ensure!(
+            !logs
+                .inputs
+                .iter()
+                .any(|input| input.canonicalize().is_ok_and(|input| input == target)),
+            "the output would overwrite an input"
+        );
+    }
+    let input = |path: std::path::PathBuf| match path == Path::new("-") {
+        true => Input::Stream { name: "stdin".into(), reader: Box::new(std::io::stdin()) },
+        false => Input::Path(path),
+    };
+    let inputs = logs.inputs.into_iter().map(input).collect();
+    let answer = progress::while_reading(|progress| {
+        call(Request { inputs, application: logs.app, attempt: logs.attempt, progress })
+    })?;
+    answer.notices.iter().for_each(|notice| output::tell(&format!("note: {notice}")));
+    Ok(answer.value)
+}
+
+fn diagnose(Diagnose { logs, all, fail_on, output }: Diagnose) -> Result<ExitCode> {
+    let signatures = Signatures::default();
+    let reports = ask(logs, &output, |request| engine::diagnose(request, &signatures))?;
+    match reports.as_slice() {
+        [only] => output.print(only, |report| views::diagnosis(report, all))?,
+        several if output.format == Format::Json => {
+            let lines = several.iter().map(|report| Ok(serde_json::to_string(report)? + "\n"));
+            output.write(&lines.collect::<Result<String>>()?)?;
+        }
+        several => output.print(several, |reports| overview(reports, all))?,
+    }
+    let limit = fail_on.map(|fail_on| match fail_on {
+        FailOn::Warning => Severity::Warning,
+        FailOn::Critical => Severity::Critical,
+    });
+    let tripped = limit.is_some_and(|limit| {
+        reports.iter().flat_map(|report| &report.findings).any(|finding| finding.severity >= limit)
+    });
+    Ok(if tripped { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// A line for each report and, when all are attempts of one application, the last in full.
+fn overview(reports: &[Report], all: bool) -> Document {
+    let mut document = views::summaries(reports);
+    let id = &reports[0].application.id;
+    if id.is_some() && reports.iter().all(|report| report.application.id == *id) {
+        let order = |report: &&Report| {
+            (
+                report.application.attempt.as_ref().and_then(|attempt| attempt.parse::<u32>().ok()),
+                report.application.started_at.clone(),
+            )
+        };
+        reports
+            .iter()
+            .max_by_key(order)
+            .into_iter()
+            .for_each(|last| document.append(views::diagnosis(last, all)));
+    }
+    document
+}
+
+fn explain(id: Option<&str>, all: bool, output: &Output) -> Result<()> {
+    let known = engine::explanations(&Signatures::default());
+    let Some(id) = id.map(|id| id.trim().to_lowercase().replace('_', "-")) else {
+        let main: Vec<_> = known.into_iter().filter(|one| one.kind != "signature").collect();
+        return output.print(&*main, if all { views::explanations } else { views::index });
+    };
+    let found: Vec<_> = known.iter().filter(|one| one.id == id).cloned().collect();
+    if found.is_empty() {
+        let likeness = |one: &&Explanation| (strsim::jaro_winkler(&one.id, &id) * 1000.0) as u32;
+        let nearest = known.iter().rev().max_by_key(likeness).map_or("", |one| &one.id);
+        bail!(
+            "nothing has the id `{id}`; the nearest is `{nearest}`, and `sparkwhy explain` lists them"
+        );
+    }
+    output.print(&*found, views::explanations)
+}

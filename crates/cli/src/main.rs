@@ -1,0 +1,22 @@
+//! The command line: arguments in, one call to the engine, a view out.
+
+mod args;
+mod commands;
+mod output;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use args::{Cli, Command};
+
+const NOTHING_READABLE: u8 = 2;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    commands::run(cli.command.unwrap_or(Command::Diagnose(cli.diagnose))).unwrap_or_else(|error| {
+        output::tell(&format!("error: {error:#}"));
+        ExitCode::from(NOTHING_READABLE)
+    })
+}

@@ -1,0 +1,77 @@
+//! What the input lost or could not show, so that "nothing found" differs from "could not tell".
+
+use sparkwhy_model::{Peak, Run, StageStatus};
+use sparkwhy_report::{Outcome, OutcomeBasis, human};
+
+use crate::facts::Facts;
+
+pub(crate) fn input_problems(run: &Run) -> Vec<String> {
+    let mut problems = run.input_problems.clone();
+    if run.application.started.is_none() {
+        problems.push(
+            "The log has no ApplicationStart, so the application's name, id and start are unknown."
+                .into(),
+        );
+    }
+    if run.settings.is_empty() {
+        problems.push(
+            "The log has no readable environment, so fixes assume Spark's default settings.".into(),
+        );
+    }
+    if run.application.ended.is_none() {
+        let open: Vec<_> = run
+            .stages
+            .values()
+            .filter(|stage| stage.status == StageStatus::Active)
+            .map(|stage| stage.key.id)
+            .collect();
+        let during = match open.len() {
+            0 => String::new(),
+            1 => format!(" It stops during stage {}.", open[0]),
+            _ => format!(" It stops during stages {}.", human::list(open, 4)),
+        };
+        problems.push(format!(
+            "The log has no ApplicationEnd: the application still runs, its driver was stopped abruptly, or the tail is missing.{during}"
+        ));
+    }
+    if run.unmatched_task_ends > 0 {
+        problems.push(format!(
+            "{} ended without a start, so events are missing. If the driver log says \"Dropping event from queue\", raise \
+             spark.scheduler.listenerbus.eventqueue.capacity.",
+            human::counted(run.unmatched_task_ends, "task")
+        ));
+    }
+    problems
+}
+
+pub(crate) fn not_checked(facts: &Facts) -> Vec<String> {
+    let run = facts.run;
+    let mut gaps = Vec::new();
+    if matches!(
+        facts.ending.outcome,
+        Some((Outcome::Succeeded | Outcome::Incomplete, OutcomeBasis::EventLog))
+    ) {
+        gaps.push("Failures in the driver, which often leave no trace in an event log (see the driver log).".into());
+    }
+    let sampled = run.executors.iter().any(|executor| executor.peaks[Peak::JVMHeapMemory] > 0);
+    if !sampled
+        && !run.stages.is_empty()
+        && run.settings.supports("spark.executor.metrics.pollingInterval")
+    {
+        gaps.push("Peak memory (set spark.executor.metrics.pollingInterval=1s).".into());
+    }
+    let blocks_key = "spark.eventLog.logBlockUpdates.enabled";
+    if !run.cached_rdds.is_empty()
+        && run.settings.supports(blocks_key)
+        && !run.settings.is_on(blocks_key)
+    {
+        gaps.push(format!("Cache sizes and evictions (set {blocks_key}=true)."));
+    }
+    if run.retired.stages > 0 {
+        gaps.push(format!(
+            "The {} that took least time, which were dropped to bound memory.",
+            human::counted(run.retired.stages, "stage")
+        ));
+    }
+    gaps
+}

@@ -1,0 +1,116 @@
+//! A finding as a rule states it, before it is merged with others and given a severity.
+
+use serde_json::Value;
+use sparkwhy_model::{Millis, Position, Run};
+use sparkwhy_report::{
+    Cause, Confidence, Evidence, Fix, Location, Retry, Saving, Side, StageRef, Step, Symptom, Unit,
+};
+
+use crate::facts::StageFacts;
+
+pub(crate) struct Draft {
+    pub cause: Cause,
+    pub symptom: Symptom,
+    pub confidence: Confidence,
+    pub alternatives: Vec<Cause>,
+    pub harm: Harm,
+    /// What tells this fault from others of its cause, in words that stay the same between runs.
+    pub identity: String,
+    pub summary: String,
+    pub error: Option<String>,
+    pub stages: Vec<StageRef>,
+    pub sql_execution: Option<u64>,
+    pub side: Option<Side>,
+    pub location: Option<Location>,
+    pub evidence: Vec<Evidence>,
+    pub chain: Vec<Step>,
+    pub fix: Fix,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Harm {
+    /// It ended the application.
+    Fatal(Retry),
+    /// It failed a job, and the application went on.
+    FailedJob,
+    Time(Saving),
+}
+
+impl Draft {
+    pub fn new(
+        cause: Cause,
+        symptom: Symptom,
+        confidence: Confidence,
+        harm: Harm,
+        summary: String,
+    ) -> Self {
+        Self {
+            cause,
+            symptom,
+            confidence,
+            harm,
+            summary,
+            alternatives: Vec::new(),
+            identity: String::new(),
+            error: None,
+            stages: Vec::new(),
+            sql_execution: None,
+            side: None,
+            location: None,
+            evidence: Vec::new(),
+            chain: Vec::new(),
+            fix: Fix::default(),
+        }
+    }
+
+    /// Places the fault in a stage.
+    pub fn in_stage(mut self, facts: &StageFacts) -> Self {
+        self.stages = vec![facts.reference()];
+        self.sql_execution = facts.stage.sql_execution;
+        self.side.get_or_insert(Side::Executor);
+        self.location = self.location.or_else(|| facts.location());
+        if self.identity.is_empty() {
+            self.identity = facts.identity();
+        }
+        self
+    }
+
+    pub fn or(mut self, alternatives: &[Cause]) -> Self {
+        self.alternatives.extend(alternatives.iter().filter(|other| **other != self.cause));
+        self
+    }
+
+    pub fn showing(mut self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
+        self.evidence.extend(evidence);
+        self
+    }
+
+    pub fn fixed_by(self, fix: Fix) -> Self {
+        Self { fix, ..self }
+    }
+}
+
+pub(crate) fn advice<T: Into<String>>(steps: impl IntoIterator<Item = T>) -> Fix {
+    Fix { advice: steps.into_iter().map(Into::into).collect(), ..Fix::default() }
+}
+
+pub(crate) fn evidence(
+    run: &Run,
+    position: Position,
+    metric: &str,
+    value: impl Into<Value>,
+    unit: Unit,
+) -> Evidence {
+    let source = run.sources.get(position.source as usize).cloned().unwrap_or_default();
+    Evidence {
+        metric: metric.to_owned(),
+        value: value.into(),
+        unit,
+        source,
+        line: Some(position.line).filter(|line| *line > 0),
+    }
+}
+
+pub(crate) fn timestamp(at: Millis) -> Option<String> {
+    jiff::Timestamp::from_millisecond(at).ok().map(|at| format!("{at:.3}"))
+}

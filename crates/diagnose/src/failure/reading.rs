@@ -1,0 +1,134 @@
+//! What one error says by itself.
+
+use sparkwhy_report::{Cause, Confidence, Retry, Side, Symptom};
+
+use crate::draft::{Draft, Harm, advice};
+use crate::signatures::{Signature, Signatures};
+use crate::trace::{Link, Trace};
+
+/// What the languages themselves throw at a bug. A class from elsewhere may be a library's.
+const JVM_BUG_PACKAGES: &[&str] =
+    &["java.lang.", "java.util.", "java.time.", "java.text.", "java.math.", "scala."];
+
+#[derive(Clone)]
+pub(crate) struct Reading<'a> {
+    pub trace: Trace<'a>,
+    pub signature: Option<&'a Signature>,
+    pub cause: Cause,
+    pub confidence: Confidence,
+    /// The deepest error that matters, on one line.
+    pub error: String,
+    pub side: Option<Side>,
+    /// The place of that error in the trace's chain.
+    link: Option<usize>,
+}
+
+impl<'a> Reading<'a> {
+    pub fn of(text: &'a str, signatures: &'a Signatures) -> Self {
+        let trace = Trace::parse(text);
+        let root = trace.root();
+        let users_bug = root
+            .map(|root| &trace.links[root])
+            .filter(|link| link.class.is_some() && link.is_thrown_by_user());
+        let found = signatures.best(&trace).filter(|found| {
+            let says_little = found.signature.cause == Some(Cause::Unknown)
+                && found.signature.symptom.is_none()
+                || Some(found.link) < root;
+            !(users_bug.is_some() && found.signature.generic && says_little)
+        });
+        let (cause, confidence) = match (found, users_bug) {
+            (Some(found), _) => (
+                found.signature.cause.unwrap_or(Cause::Unknown),
+                found.signature.confidence.unwrap_or(Confidence::Medium),
+            ),
+            (None, Some(link)) => (
+                Cause::UserException,
+                if is_plain_bug(link) { Confidence::High } else { Confidence::Medium },
+            ),
+            (None, None) => (Cause::Unknown, Confidence::Low),
+        };
+        let link = found.map(|found| found.link).or(root);
+        let error = link
+            .map(|link| trace.links[link].headline(found.map(|found| found.literal)))
+            .unwrap_or_default();
+        Self {
+            side: trace.side(),
+            signature: found.map(|found| found.signature),
+            cause,
+            confidence,
+            error,
+            link,
+            trace,
+        }
+    }
+
+    pub fn link(&self) -> Option<&Link<'a>> {
+        self.trace.links.get(self.link?)
+    }
+
+    pub fn symptom(&self) -> Symptom {
+        let thrown = if self.side == Some(Side::Executor) {
+            Symptom::TaskException
+        } else {
+            Symptom::DriverException
+        };
+        self.signature.and_then(|signature| signature.symptom).unwrap_or(thrown)
+    }
+
+    pub fn retry(&self) -> Retry {
+        let of_own_code =
+            if self.cause == Cause::UserException { Retry::Futile } else { Retry::Unknown };
+        self.signature.and_then(|signature| signature.retry).unwrap_or(of_own_code)
+    }
+
+    /// The finding as far as this error alone goes.
+    pub fn draft(&self, harm: Harm) -> Draft {
+        let location = self.trace.location();
+        let (summary, steps) = match (self.signature, self.cause) {
+            (Some(signature), _) => (signature.summary.clone(), signature.advice.clone()),
+            (None, Cause::UserException) => {
+                let place = location
+                    .as_ref()
+                    .map_or(String::new(), |place| format!(" at {}:{}", place.file, place.line));
+                (
+                    format!("The job's own code threw {}", self.error),
+                    vec![format!(
+                        "Fix the code{place}, or guard it against the value that broke it. No setting helps."
+                    )],
+                )
+            }
+            (None, _) if self.error.is_empty() => (
+                "It failed without a message.".into(),
+                vec!["Read the end of the driver log.".into()],
+            ),
+            (None, _) => (
+                format!("The deepest error is not one that sparkwhy knows: {}", self.error),
+                vec![
+                    "Read the log of the process that threw it, from just before this error."
+                        .into(),
+                ],
+            ),
+        };
+        let mut draft = Draft::new(self.cause, self.symptom(), self.confidence, harm, summary)
+            .fixed_by(advice(steps));
+        let kind = self
+            .signature
+            .map(|signature| signature.id.as_str())
+            .or_else(|| self.link()?.class)
+            .unwrap_or_default();
+        draft.identity = format!("{kind} {}", location.as_ref().map_or("", |place| &place.file));
+        (draft.error, draft.side, draft.location) =
+            (Some(self.error.clone()).filter(|error| !error.is_empty()), self.side, location);
+        draft.or(self.signature.map_or(&[], |signature| &signature.alternatives))
+    }
+}
+
+fn is_plain_bug(link: &Link) -> bool {
+    let class = link.class.unwrap_or_default();
+    let wraps_the_outside =
+        ["Timeout", "Interrupted", "OSError", "IOError", "Connection", "HTTP", "Execution"]
+            .iter()
+            .any(|word| class.contains(word));
+    (!class.contains('.') || JVM_BUG_PACKAGES.iter().any(|package| class.starts_with(package)))
+        && !wraps_the_outside
+}

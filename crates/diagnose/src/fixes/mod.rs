@@ -1,0 +1,8 @@
+//! Remedies sized from the run. A setting is offered only if this Spark version has it and it is
+//! not in force already.
+
+mod partitions;
+mod skew;
+
+pub(crate) use partitions::more_partitions;
+pub(crate) use skew::for_skew;

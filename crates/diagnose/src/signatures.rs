@@ -1,0 +1,207 @@
+//! Known errors, as data. The built-in catalogue and a team's own entries have one form.
+
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
+use serde::Deserialize;
+use sparkwhy_report::{Cause, Confidence, Retry, Symptom};
+
+use crate::trace::Trace;
+
+macro_rules! catalogue {
+    ($($file:literal),+ $(,)?) => {
+        &[$(($file, include_str!(concat!("../signatures/", $file, ".toml")))),+]
+    };
+}
+
+const CATALOGUE: &[(&str, &str)] = catalogue!["symptoms", "generic"];
+
+/// Parsed on first use, which a run without errors never reaches.
+static BUILT_IN: LazyLock<Vec<Signature>> = LazyLock::new(|| {
+    let parse = |(_, text): &(&str, &str)| {
+        toml::from_str::<File>(text).expect("tests parse the catalogue").signature
+    };
+    CATALOGUE.iter().flat_map(parse).map(toml::Spanned::into_inner).collect()
+});
+
+#[derive(Deserialize)]
+struct File {
+    #[serde(default)]
+    signature: Vec<toml::Spanned<Signature>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Signature {
+    pub id: String,
+    pub contains: Vec<String>,
+    pattern: Option<String>,
+    #[serde(default)]
+    within: Vec<String>,
+    #[serde(default)]
+    unless: Vec<String>,
+    #[serde(default)]
+    pub generic: bool,
+    #[serde(default)]
+    pub harmless: bool,
+    pub cause: Option<Cause>,
+    #[serde(default)]
+    pub alternatives: Vec<Cause>,
+    pub symptom: Option<Symptom>,
+    pub confidence: Option<Confidence>,
+    pub retry: Option<Retry>,
+    pub summary: String,
+    #[serde(default)]
+    pub advice: Vec<String>,
+    pub example: Option<String>,
+    #[serde(skip)]
+    compiled: OnceLock<Option<Regex>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{file}, line {line}: {problem}")]
+pub struct SignatureError {
+    file: String,
+    line: usize,
+    problem: String,
+}
+
+/// The built-in signatures, and any that the user added, which take precedence.
+#[derive(Debug, Default)]
+pub struct Signatures {
+    own: Vec<Signature>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Match<'a> {
+    pub signature: &'a Signature,
+    /// The place of the matching error in the trace's chain.
+    pub link: usize,
+    pub literal: &'a str,
+}
+
+impl Signatures {
+    /// Adds the `[[signature]]` entries of a TOML file.
+    pub fn add(&mut self, file: &str, text: &str) -> Result<(), SignatureError> {
+        let error = |offset: usize, problem: &str| SignatureError {
+            file: file.to_owned(),
+            line: text.as_bytes()[..offset].iter().filter(|byte| **byte == b'\n').count() + 1,
+            problem: problem.to_owned(),
+        };
+        let parsed: File = toml::from_str(text)
+            .map_err(|bad| error(bad.span().map_or(0, |span| span.start), bad.message()))?;
+        for entry in parsed.signature {
+            let (offset, signature) = (entry.span().start, entry.into_inner());
+            if let Some(problem) = signature.problem().or_else(|| {
+                self.own
+                    .iter()
+                    .any(|known| known.id == signature.id)
+                    .then(|| "the id is used twice".into())
+            }) {
+                return Err(error(offset, &format!("signature `{}`: {problem}", signature.id)));
+            }
+            self.own.push(signature);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Signature> {
+        self.own.iter().chain(BUILT_IN.iter())
+    }
+
+    /// The user's beat the built-in, the specific beat the generic, and then the deepest error wins.
+    pub(crate) fn best(&self, trace: &Trace) -> Option<Match<'_>> {
+        let matches = self
+            .all()
+            .enumerate()
+            .filter_map(|(place, signature)| Some((place, signature.find(trace)?)));
+        let rank = |(place, found): &(usize, Match)| {
+            let signature = found.signature;
+            let conditions = usize::from(signature.pattern.is_some())
+                + usize::from(!signature.within.is_empty());
+            (
+                !signature.generic,
+                *place < self.own.len(),
+                found.link,
+                conditions,
+                found.literal.len(),
+                std::cmp::Reverse(*place),
+            )
+        };
+        matches.max_by_key(rank).map(|(_, found)| found)
+    }
+}
+
+impl Signature {
+    fn find<'a>(&'a self, trace: &Trace) -> Option<Match<'a>> {
+        let found = trace.links.iter().enumerate().rev().find_map(|(link, error)| {
+            let literal = self
+                .contains
+                .iter()
+                .filter(|literal| error.text.contains(*literal))
+                .max_by_key(|literal| literal.len())?;
+            self.regex().is_none_or(|regex| regex.is_match(&error.text)).then_some(Match {
+                signature: self,
+                link,
+                literal,
+            })
+        })?;
+        let any_of =
+            |literals: &[String]| literals.iter().any(|literal| trace.text.contains(literal));
+        ((self.within.is_empty() || any_of(&self.within)) && !any_of(&self.unless)).then_some(found)
+    }
+
+    fn regex(&self) -> Option<&Regex> {
+        self.compiled.get_or_init(|| Regex::new(self.pattern.as_ref()?).ok()).as_ref()
+    }
+
+    fn problem(&self) -> Option<String> {
+        if self.contains.is_empty() || self.contains.iter().any(|literal| literal.trim().is_empty())
+        {
+            return Some("`contains` needs at least one text, and none may be empty".into());
+        }
+        if self.cause.is_some() == self.harmless {
+            return Some("it needs either a `cause` or `harmless = true`".into());
+        }
+        if let Some(error) = self.pattern.as_deref().and_then(|pattern| Regex::new(pattern).err()) {
+            return Some(format!("`pattern` is not a valid regular expression: {error}"));
+        }
+        let misses = self
+            .example
+            .as_deref()
+            .is_some_and(|example| self.find(&Trace::parse(example)).is_none());
+        misses.then(|| "it does not match its own `example`".into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_signature_is_sound_and_wins_on_its_example() {
+        let mut checked = Signatures::default();
+        let mut faults: Vec<_> = CATALOGUE
+            .iter()
+            .filter_map(|(file, text)| checked.add(file, text).err().map(|error| error.to_string()))
+            .collect();
+        let signatures = Signatures::default();
+        for signature in signatures.all() {
+            let winner = signature
+                .example
+                .as_deref()
+                .and_then(|example| signatures.best(&Trace::parse(example)))
+                .map(|found| &found.signature.id);
+            if winner != Some(&signature.id) {
+                faults.push(format!("the example of {} is read as {winner:?}", signature.id));
+            }
+        }
+        assert!(faults.is_empty(), "{}", faults.join("\n"));
+    }
+
+    #[test]
+    fn every_file_in_the_folder_is_in_the_catalogue() {
+        let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/signatures")).unwrap();
+        assert_eq!(files.count(), CATALOGUE.len());
+    }
+}

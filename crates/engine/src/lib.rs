@@ -1,0 +1,68 @@
+//! From inputs to results: the one entry that every interface calls.
+
+mod error;
+mod load;
+
+use std::cmp::Reverse;
+
+pub use error::Error;
+pub use load::{Answer, Request};
+pub use sparkwhy_diagnose::{SignatureError, Signatures, explanations};
+pub use sparkwhy_model::STANDARD_QUANTILES;
+pub use sparkwhy_read::{Input, Progress};
+
+use sparkwhy_diagnose::tables;
+use sparkwhy_report::{ExecutorRow, Outcome, QueryPlan, Report, StageRow};
+
+/// One report for each attempt of each application, worst first.
+pub fn diagnose(request: Request, signatures: &Signatures) -> Result<Answer<Vec<Report>>, Error> {
+    let mut answer = request
+        .each_run(Default::default(), |run| sparkwhy_diagnose::diagnose(&run, signatures))?;
+    answer.value.sort_by_key(|report| {
+        let verdict = report.verdict().map(|finding| {
+            (finding.severity, finding.saving.map_or(i64::MAX, |saving| saving.wall_ms))
+        });
+        Reverse((
+            report.application.outcome == Some(Outcome::Failed),
+            verdict,
+            report.application.outcome,
+        ))
+    });
+    Ok(answer)
+}
+
+pub fn stages(request: Request) -> Result<Answer<Vec<StageRow>>, Error> {
+    request.one_run(|run| {
+        Ok(run.stages.values().map(|stage| tables::stage(run, stage, None)).collect())
+    })
+}
+
+/// The attempts of one stage, with the distribution of each task metric.
+pub fn stage(request: Request, id: u32, quantiles: &[f64]) -> Result<Answer<Vec<StageRow>>, Error> {
+    request.one_run(|run| {
+        let attempts: Vec<_> =
+            run.attempts_of(id).map(|stage| tables::stage(run, stage, Some(quantiles))).collect();
+        if attempts.is_empty() {
+            Err(Error::Absent(format!("no stage {id} ran; `sparkwhy stages` lists those that did")))
+        } else {
+            Ok(attempts)
+        }
+    })
+}
+
+pub fn executors(request: Request) -> Result<Answer<Vec<ExecutorRow>>, Error> {
+    request.one_run(|run| Ok(tables::executors(run)))
+}
+
+/// Every query's final plan, or that of one.
+pub fn plans(request: Request, only: Option<u64>) -> Result<Answer<Vec<QueryPlan>>, Error> {
+    request.one_run(|run| match only {
+        None => Ok(run.sql.values().map(|sql| tables::plan(run, sql)).collect()),
+        Some(id) => {
+            let sql = run.sql.get(&id).ok_or_else(|| {
+                Error::Absent(format!("there is no query {id}; `sparkwhy plan` lists them"))
+            })?;
+            Ok(vec![tables::plan(run, sql)])
+        }
+    })
+}

@@ -1,0 +1,126 @@
+//! Reads the runs that a request names.
+
+use rayon::prelude::*;
+use sparkwhy_model::{Budget, Run};
+use sparkwhy_read::{Discovery, EventLog, Input, Progress, ReadOptions, Skipped};
+use sparkwhy_report::human;
+
+use crate::Error;
+
+const SKIPPED_NAMED: usize = 5;
+
+pub struct Request<'a> {
+    pub inputs: Vec<Input>,
+    /// Keeps only the application with this id.
+    pub application: Option<String>,
+    pub attempt: Option<String>,
+    pub progress: &'a Progress,
+}
+
+pub struct Answer<T> {
+    pub value: T,
+    /// What the user should know that is no part of the result.
+    pub notices: Vec<String>,
+}
+
+impl Request<'_> {
+    /// Runs are read side by side and freed one by one, so a folder of any size fits in memory.
+    pub(crate) fn each_run<T: Send>(
+        self,
+        budget: Budget,
+        use_run: impl Fn(Run) -> T + Sync,
+    ) -> Result<Answer<Vec<T>>, Error> {
+        let Self { inputs, application, attempt, progress } = self;
+        let Discovery { event_logs, skipped } = sparkwhy_read::discover(inputs)?;
+        let mut notices = describe(&skipped);
+        if event_logs.is_empty() {
+            return Err(Error::NoLog(if notices.is_empty() {
+                "the input holds no log.".into()
+            } else {
+                notices.join("\n")
+            }));
+        }
+        event_logs.iter().for_each(|log| progress.expect(log.stored_bytes()));
+        let wanted = |run: &Run| {
+            let matches = |asked: &Option<String>, actual: &Option<String>| {
+                asked.is_none() || asked == actual
+            };
+            matches(&application, &run.application.id)
+                && matches(&attempt, &run.application.attempt)
+        };
+        let options = ReadOptions { budget, ..ReadOptions::default() };
+        let read = |log: &EventLog| {
+            log.read(options, progress)
+                .map(|runs| runs.into_iter().filter(wanted).map(&use_run).collect::<Vec<_>>())
+        };
+        let results = match event_logs.as_slice() {
+            [only] => vec![Ok(read(only)?)],
+            several => several.par_iter().map(read).collect(),
+        };
+        let (mut values, mut errors) = (Vec::new(), Vec::new());
+        results.into_iter().for_each(|result| {
+            result.map_or_else(|error| errors.push(error), |more| values.extend(more))
+        });
+        if values.is_empty() {
+            let absent = || {
+                Error::Absent("no application in the input has that id and attempt; without --app and --attempt, all are listed".into())
+            };
+            return Err(errors.into_iter().next().map_or_else(absent, Error::Read));
+        }
+        notices.extend(errors.iter().map(ToString::to_string));
+        Ok(Answer { value: values, notices })
+    }
+
+    /// Of several attempts of one application, the last. Nothing is dropped to save memory, since
+    /// a table lists everything.
+    pub(crate) fn one_run<T: Send>(
+        self,
+        tabulate: impl Fn(&Run) -> Result<T, Error> + Sync,
+    ) -> Result<Answer<T>, Error> {
+        let Answer { value: mut runs, mut notices } = self.each_run(Budget::UNLIMITED, |run| {
+            (tabulate(&run), run.application, run.input_problems)
+        })?;
+        let mut ids: Vec<_> = runs
+            .iter()
+            .map(|(_, application, _)| application.id.as_deref().unwrap_or("one without an id"))
+            .collect();
+        ids.sort_unstable();
+        ids.dedup();
+        if ids.len() > 1 {
+            return Err(Error::Ambiguous(human::list(ids, 3)));
+        }
+        let attempts = runs.len();
+        runs.sort_by_key(|(_, application, _)| {
+            (
+                application.attempt.as_ref().and_then(|attempt| attempt.parse::<u32>().ok()),
+                application.started,
+            )
+        });
+        let (value, application, problems) = runs.pop().expect("an answer holds at least one run");
+        if attempts > 1 {
+            let last = application
+                .attempt
+                .map_or("the latest".into(), |attempt| format!("attempt {attempt}"));
+            notices.push(format!(
+                "Showing {last} of {attempts} logs of this application; --attempt picks another."
+            ));
+        }
+        notices.extend(problems);
+        Ok(Answer { value: value?, notices })
+    }
+}
+
+fn describe(skipped: &[Skipped]) -> Vec<String> {
+    let mut lines: Vec<_> = skipped
+        .iter()
+        .take(SKIPPED_NAMED)
+        .map(|Skipped { name, reason }| format!("{name} {reason}."))
+        .collect();
+    if skipped.len() > SKIPPED_NAMED {
+        lines.push(format!(
+            "{} gave no log either.",
+            human::counted((skipped.len() - SKIPPED_NAMED) as u64, "more file")
+        ));
+    }
+    lines
+}

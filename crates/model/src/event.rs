@@ -1,0 +1,243 @@
+//! What decoders emit and the fold applies. Every text in an event is already masked.
+
+use compact_str::CompactString;
+
+use crate::{
+    BatchProgress, EndReason, Locality, Metrics, Millis, Peaks, Plan, Rdd, SqlUpdate, StageKey,
+};
+
+pub type Properties = Vec<(String, String)>;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Event {
+    LogStarted {
+        spark_version: String,
+    },
+    /// The head of each file in a Databricks folder.
+    PartStarted {
+        spark_version: String,
+    },
+    Environment(Box<Environment>),
+    ApplicationStarted(Box<ApplicationStart>),
+    ApplicationEnded {
+        at: Millis,
+        exit_code: Option<i32>,
+    },
+    ResourceProfileAdded {
+        id: u32,
+        task_cpus: Option<f64>,
+    },
+    ExecutorAdded(Box<ExecutorAdded>),
+    ExecutorRemoved {
+        executor: CompactString,
+        at: Millis,
+        reason: String,
+    },
+    BlockManagerAdded(Box<BlockManagerAdded>),
+    /// `stage` is the one that ran while the sample was taken.
+    ExecutorSampled {
+        executor: CompactString,
+        samples: Vec<(Option<StageKey>, Peaks)>,
+    },
+    JobStarted(Box<JobStart>),
+    JobEnded {
+        id: u32,
+        at: Option<Millis>,
+        error: Option<String>,
+    },
+    StageSubmitted(Box<StageInfo>),
+    StageCompleted(Box<StageInfo>),
+    TaskStarted(TaskInfo),
+    TaskEnded(Box<TaskEnd>),
+    RddBlockUpdated {
+        rdd: u32,
+        partition: u32,
+        executor: CompactString,
+        memory_bytes: i64,
+        disk_bytes: i64,
+    },
+    RddUnpersisted {
+        rdd: u32,
+    },
+    SqlStarted(Box<SqlStart>),
+    /// Replaces the execution's whole plan.
+    SqlPlanned {
+        execution: u64,
+        plan: Plan,
+    },
+    SqlDriverMetrics {
+        execution: u64,
+        updates: Vec<SqlUpdate>,
+    },
+    SqlEnded {
+        execution: u64,
+        at: Millis,
+        error: Option<String>,
+    },
+    StreamProgressed {
+        run_id: String,
+        name: Option<String>,
+        batch: Box<BatchProgress>,
+    },
+    StreamEnded {
+        run_id: String,
+        error: Option<String>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Environment {
+    pub settings: Properties,
+    pub java_version: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ApplicationStart {
+    pub id: Option<String>,
+    pub attempt: Option<String>,
+    pub name: String,
+    pub at: Millis,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ExecutorAdded {
+    pub executor: CompactString,
+    pub host: CompactString,
+    pub cores: u32,
+    pub resource_profile: u32,
+    pub at: Millis,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct BlockManagerAdded {
+    pub executor: CompactString,
+    pub host: CompactString,
+    pub port: u32,
+    pub max_memory: i64,
+    pub max_on_heap: Option<i64>,
+    pub at: Option<Millis>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct JobStart {
+    pub id: u32,
+    pub at: Option<Millis>,
+    pub stage_ids: Vec<u32>,
+    pub name: String,
+    pub description: Option<String>,
+    pub group: Option<String>,
+    pub sql_execution: Option<u64>,
+    /// The SQL tuning settings that the job ran under.
+    pub settings: Properties,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StageInfo {
+    pub key: StageKey,
+    pub name: String,
+    pub call_stack: String,
+    pub task_count: u32,
+    pub parents: Vec<u32>,
+    pub rdds: Vec<Rdd>,
+    pub submitted: Option<Millis>,
+    pub completed: Option<Millis>,
+    pub failure: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct TaskInfo {
+    pub stage: StageKey,
+    pub id: i64,
+    pub index: u32,
+    pub attempt: u32,
+    /// Absent before Spark 3.3. It differs from `index` when a stage is retried.
+    pub partition: Option<u32>,
+    pub executor: CompactString,
+    pub host: CompactString,
+    pub locality: Locality,
+    pub speculative: bool,
+    pub launched: Millis,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct TaskEnd {
+    pub info: TaskInfo,
+    pub finished: Millis,
+    /// When the driver began to fetch a large result, or zero.
+    pub fetch_started: Millis,
+    pub reason: EndReason,
+    /// Absent when the task died with its executor or never ran.
+    pub metrics: Option<Metrics>,
+    pub executor_peaks: Peaks,
+    pub sql_updates: Vec<SqlUpdate>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SqlStart {
+    pub execution: u64,
+    pub root: Option<u64>,
+    pub description: String,
+    pub call_stack: String,
+    pub at: Millis,
+    /// Settings changed at run time.
+    pub settings: Properties,
+}
+
+impl Event {
+    /// Visits every text that a user's own words or data can reach, so that it can be masked.
+    pub fn edit_texts(&mut self, edit: &mut impl FnMut(&mut String)) {
+        fn values(properties: &mut Properties) -> impl Iterator<Item = &mut String> {
+            properties.iter_mut().map(|(_, value)| value)
+        }
+        match self {
+            Self::Environment(environment) => values(&mut environment.settings).for_each(edit),
+            Self::ApplicationStarted(start) => edit(&mut start.name),
+            Self::ExecutorRemoved { reason, .. } => edit(reason),
+            Self::JobStarted(job) => {
+                edit(&mut job.name);
+                job.description
+                    .iter_mut()
+                    .chain(&mut job.group)
+                    .chain(values(&mut job.settings))
+                    .for_each(edit);
+            }
+            Self::StageSubmitted(stage) | Self::StageCompleted(stage) => {
+                edit(&mut stage.name);
+                edit(&mut stage.call_stack);
+                let rdds = stage
+                    .rdds
+                    .iter_mut()
+                    .flat_map(|rdd| [&mut rdd.name, &mut rdd.operation, &mut rdd.call_site]);
+                rdds.chain(&mut stage.failure).for_each(edit);
+            }
+            Self::TaskEnded(task) => task.reason.text_mut().into_iter().for_each(edit),
+            Self::SqlStarted(sql) => {
+                [&mut sql.description, &mut sql.call_stack]
+                    .into_iter()
+                    .chain(values(&mut sql.settings))
+                    .for_each(edit);
+            }
+            Self::SqlPlanned { plan, .. } => {
+                plan.nodes
+                    .iter_mut()
+                    .flat_map(|node| [&mut node.name, &mut node.description])
+                    .for_each(edit);
+            }
+            Self::JobEnded { error: text, .. }
+            | Self::SqlEnded { error: text, .. }
+            | Self::StreamEnded { error: text, .. }
+            | Self::StreamProgressed { name: text, .. } => text.iter_mut().for_each(edit),
+            Self::LogStarted { .. }
+            | Self::PartStarted { .. }
+            | Self::ApplicationEnded { .. }
+            | Self::ResourceProfileAdded { .. }
+            | Self::ExecutorAdded(_)
+            | Self::BlockManagerAdded(_)
+            | Self::ExecutorSampled { .. }
+            | Self::TaskStarted(_)
+            | Self::RddBlockUpdated { .. }
+            | Self::RddUnpersisted { .. }
+            | Self::SqlDriverMetrics { .. } => {}
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Typed Spark events, and the [`Run`] that they fold into. Knows nothing of files or sockets.
+
+mod cache;
+pub mod event;
+mod executor;
+mod fold;
+mod job;
+mod metrics;
+mod run;
+mod sql;
+mod stage;
+mod streaming;
+mod tasks;
+
+pub use cache::{CachedRdd, StorageLevel};
+pub use event::Event;
+pub use executor::{Executor, ExecutorIndex, Removal};
+pub use fold::{Budget, Fold};
+pub use job::{Job, JobEnd};
+pub use metrics::{Measure, Metric, Metrics, Peak, Peaks};
+pub use run::{Application, Position, Retired, Run};
+pub use sql::{
+    Plan, PlanMetric, PlanNode, SqlEnd, SqlExecution, SqlMetricKind, SqlTotal, SqlUpdate, SqlValue,
+};
+pub use stage::{Outlier, Rdd, Stage, StageKey, StageStatus, TaskFailure};
+pub use streaming::{BatchProgress, StreamingQuery};
+pub use tasks::{
+    EndReason, ExecutorShare, Locality, RunningTask, STANDARD_QUANTILES, Task, TaskCounts,
+    TaskStatus, Tasks,
+};
+
+/// Milliseconds since the Unix epoch, on the driver's clock.
+pub type Millis = i64;

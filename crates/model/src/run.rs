@@ -1,0 +1,98 @@
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use sparkwhy_settings::Settings;
+
+use crate::{
+    CachedRdd, Executor, ExecutorIndex, Job, Millis, RunningTask, SqlExecution, Stage, StageKey,
+    StreamingQuery,
+};
+
+/// Everything known about one attempt of one application.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Run {
+    pub application: Application,
+    pub settings: Settings,
+    /// In order of appearance. The driver is one of them.
+    pub executors: Vec<Executor>,
+    pub jobs: BTreeMap<u32, Job>,
+    /// Attempts that ran. Skipped stages are absent.
+    pub stages: BTreeMap<StageKey, Box<Stage>>,
+    /// Started and not ended, by task id.
+    pub running_tasks: HashMap<i64, RunningTask>,
+    pub cached_rdds: BTreeMap<u32, CachedRdd>,
+    pub sql: BTreeMap<u64, SqlExecution>,
+    /// By run id.
+    pub streams: BTreeMap<String, StreamingQuery>,
+    pub retired: Retired,
+    pub ended_tasks: u64,
+    /// Tasks that ended without having started: the sign of dropped events.
+    pub unmatched_task_ends: u64,
+    /// Names of what was read. [`Position::source`] indexes it.
+    pub sources: Vec<String>,
+    /// What the reader lost, in words.
+    pub input_problems: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Application {
+    pub id: Option<String>,
+    pub attempt: Option<String>,
+    pub name: Option<String>,
+    pub spark_version: Option<String>,
+    pub java_version: Option<String>,
+    pub started: Option<Millis>,
+    pub ended: Option<Millis>,
+    /// Spark 4 records one, but it is also 0 after many failures.
+    pub exit_code: Option<i32>,
+    /// The earliest and latest times of any event.
+    pub span: Option<(Millis, Millis)>,
+}
+
+/// What was dropped to stay within the [`crate::Budget`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Retired {
+    pub stages: u64,
+    pub jobs: u64,
+    pub sql_executions: u64,
+    pub plans: u64,
+}
+
+/// Where an event was read. Lines count from 1.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub source: u32,
+    pub line: u64,
+}
+
+impl Application {
+    /// Start to end, or as much of that as the events cover.
+    pub fn duration(&self) -> Option<i64> {
+        let (first, last) = self.span?;
+        Some(self.ended.unwrap_or(last).saturating_sub(self.started.unwrap_or(first)).max(0))
+    }
+}
+
+impl Run {
+    pub fn executor(&self, index: ExecutorIndex) -> &Executor {
+        &self.executors[index.0 as usize]
+    }
+
+    pub fn attempts_of(&self, stage: u32) -> impl DoubleEndedIterator<Item = &Stage> {
+        let attempts =
+            StageKey { id: stage, attempt: 0 }..=StageKey { id: stage, attempt: u32::MAX };
+        self.stages.range(attempts).map(|(_, stage)| &**stage)
+    }
+
+    pub fn sql_of(&self, stage: &Stage) -> Option<&SqlExecution> {
+        self.sql.get(&stage.sql_execution?)
+    }
+
+    /// The settings that a stage ran under, with changes made at run time.
+    pub fn settings_of(&self, stage: &Stage) -> Settings {
+        let of_query = self.sql_of(stage).map_or(&[][..], |sql| &sql.settings);
+        let of_job =
+            stage.job.and_then(|id| self.jobs.get(&id)).map_or(&[][..], |job| &job.settings);
+        self.settings.overridden_by(of_query).overridden_by(of_job)
+    }
+}

@@ -1,0 +1,75 @@
+//! Reads one event log: chunks of whole lines are decoded on every core and folded in order.
+
+mod assembler;
+mod chunks;
+mod decoder;
+mod pipeline;
+mod shortcut;
+mod wire;
+
+use std::num::NonZero;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use sparkwhy_model::{Budget, Run};
+
+use crate::input::Part;
+use crate::{Progress, ReadError};
+use assembler::Assembler;
+
+/// The files of one event log, in order.
+pub struct EventLog {
+    pub name: String,
+    pub(crate) parts: Vec<Part>,
+    /// What the set of files alone shows to be lost.
+    pub(crate) problems: Vec<String>,
+}
+
+/// None of these but the budget changes the result.
+#[derive(Debug, Clone, Copy)]
+pub struct ReadOptions {
+    pub budget: Budget,
+    pub threads: usize,
+    pub chunk_bytes: usize,
+    /// Off, every line goes through the general JSON decoder.
+    pub shortcuts: bool,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        // One thread reads and one folds at a time, so more than this only wait.
+        let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(8);
+        Self { budget: Budget::default(), threads, chunk_bytes: 512 << 10, shortcuts: true }
+    }
+}
+
+impl EventLog {
+    pub fn stored_bytes(&self) -> u64 {
+        self.parts.iter().fold(0, |sum, part| part.size.saturating_add(sum))
+    }
+
+    /// One run, unless several logs were concatenated.
+    pub fn read(&self, options: ReadOptions, progress: &Progress) -> Result<Vec<Run>, ReadError> {
+        let read_parts = || {
+            let mut assembler = Assembler::new(options.budget, self.problems.clone());
+            for part in &self.parts {
+                assembler.start_part(part.file_name());
+                let read = part.read(Some(progress), |bytes| {
+                    let text = DecodeReaderBytesBuilder::new()
+                        .utf8_passthru(true)
+                        .strip_bom(true)
+                        .build(bytes);
+                    pipeline::run(text, &mut assembler, options)
+                });
+                let damage = read.map_err(|error| ReadError::new(&part.name, error))?;
+                assembler.end_part(damage);
+            }
+            assembler.finish().map_err(|excess| ReadError::new(&self.name, excess))
+        };
+        let joined = std::thread::scope(|scope| {
+            pipeline::decoding_thread().spawn_scoped(scope, read_parts).map(|thread| thread.join())
+        });
+        joined
+            .map_err(|error| ReadError::new(&self.name, error))?
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}

@@ -1,0 +1,17 @@
+//! Bytes to events: recognise by content, decompress, decode in parallel, mask, and fold.
+//!
+//! [`discover`] finds the logs in files, folders, archives and streams. [`EventLog::read`] turns
+//! one into runs.
+
+mod codec;
+mod error;
+mod eventlog;
+mod input;
+pub mod limits;
+mod mask;
+mod progress;
+
+pub use error::ReadError;
+pub use eventlog::{EventLog, ReadOptions};
+pub use input::{Discovery, Input, Skipped, discover};
+pub use progress::Progress;

@@ -1,0 +1,274 @@
+//! Masks secrets, including those that Spark's own redaction lets through.
+
+use std::sync::{LazyLock, OnceLock};
+
+use aho_corasick::AhoCorasick;
+use regex::{Captures, Regex};
+
+pub(crate) const MASK: &str = "*****";
+
+/// Words that, in a name, say that its value is a secret.
+const SECRET_WORDS: &[&str] =
+    &["passw", "pwd", "passphrase", "secret", "token", "credential", "key", "pass", "auth", "sas"];
+/// The end of such a name. It stands for `NAME` in the patterns.
+const SECRET_NAME: &str = r"(?i-u:passw(?:or)?d|pwd|passphrase|secret|token|credentials?|[_.-]pass|(?:api|access|account|private|secret|shared|encryption|client|license|subscription|app)[_.-]?key(?:[_.-]?id)?|account\.key\.[\w.-]+)";
+
+/// A way in which secrets appear in text. Each capture group is one secret. `hints` let nearly
+/// all text pass without any regular expression being run, or even compiled.
+struct Form {
+    hints: &'static [&'static str],
+    pattern: &'static str,
+}
+
+const FORMS: &[Form] = &[
+    // scheme://user:password@host, but not scheme://host:port/path@x
+    Form {
+        hints: &["://"],
+        pattern: r#"://[^/ \t\n:@]*:([^/ \t\n"']+|[0-9]*[^0-9/ \t\n][^ \t\n@"',]*)@"#,
+    },
+    Form { hints: &["jdbc:oracle:"], pattern: r"jdbc:oracle:[a-z]+:[^/@ \n]+/([^@ \n]+)@" },
+    // A literal compared with, or named as, a secret column in a plan.
+    Form {
+        hints: SECRET_WORDS,
+        pattern: r"NAME#[0-9]+L?(?: as string\))?(?: (?:=|<=>|LIKE|IN|INSET) |, )\(?([^#\n)]+)(?:\)|$)|(?:EqualTo|EqualNullSafe|In|String[A-Za-z]+)\([A-Za-z0-9_.]*NAME, ?([^)\n]+)|([^ \[(,#]+) AS [A-Za-z0-9_]*NAME#",
+    },
+    // name=value, "name": "value", name -> value, NAME 'value'
+    Form {
+        hints: SECRET_WORDS,
+        pattern: r#"NAME(?:\\?["'`])?(?:[ \t]*(?:=>|->|==?|:|,)?[ \t]*\\?(?:'([^'\n]+)'|"([^"\n]+)"|\{([^}\n]+)\})|[ \t]*(?:=>|->|==?)[ \t]*["']?([^ \t\n,;&)\]"']+))"#,
+    },
+    // After a colon, prose is as likely as a secret: "ExpiredToken: The token has expired".
+    Form {
+        hints: SECRET_WORDS,
+        pattern: r#"(?i-u:passw(?:or)?d|pwd)["']?: ?([^ \t\n,;)"']+)|NAME["']?: ?([^ \t\n,;)"']*[0-9_][^ \t\n,;)"']*)|--[A-Za-z-]*NAME +([^ \t\n-][^ \t\n]*)"#,
+    },
+    Form { hints: &["identified by"], pattern: r"(?i-u:identified by) +([^ \n;]+)" },
+    Form {
+        hints: &["bearer ", "basic "],
+        pattern: r"(?:(?i-u:bearer)|(?i-u:authorization).{1,4}(?i-u:basic)) ([A-Za-z0-9._~+/=-]{8,})",
+    },
+    Form {
+        hints: &["sig=", "signature="],
+        pattern: r#"[?&;](?i-u:sig|[a-z-]*signature)=([^& \t\n"',)]+)"#,
+    },
+    // Credentials that their issuers make recognisable.
+    Form {
+        hints: &["AKIA", "ASIA", "eyJ", "dapi", "ghp_", "xox", "AIza"],
+        pattern: r"(?-u:\b)((?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]+|dapi[0-9a-f]{32}|ghp_[A-Za-z0-9]+|xox[a-z]-[A-Za-z0-9-]+|AIza[A-Za-z0-9_-]{30,})",
+    },
+    Form { hints: &["PRIVATE KEY-----"], pattern: r"BEGIN [A-Z ]*PRIVATE KEY-----([^-]+)" },
+];
+
+/// Finds hints, and gives for each the set of forms that it points to.
+static HINTS: LazyLock<(AhoCorasick, Vec<u32>)> = LazyLock::new(|| {
+    let hints = || {
+        FORMS
+            .iter()
+            .enumerate()
+            .flat_map(|(form, Form { hints, .. })| hints.iter().map(move |hint| (*hint, 1 << form)))
+    };
+    let finder =
+        AhoCorasick::builder().ascii_case_insensitive(true).build(hints().map(|(hint, _)| hint));
+    (finder.expect("the hints are few and short"), hints().map(|(_, form)| form).collect())
+});
+
+fn pattern(form: usize) -> &'static Regex {
+    static COMPILED: [OnceLock<Regex>; FORMS.len()] = [const { OnceLock::new() }; FORMS.len()];
+    COMPILED[form].get_or_init(|| {
+        Regex::new(&FORMS[form].pattern.replace("NAME", SECRET_NAME))
+            .expect("tests compile every form")
+    })
+}
+
+/// Masks whatever has the form of a secret, and tells `found` each one.
+pub(crate) fn mask_forms(text: &mut String, found: &mut impl FnMut(&str)) {
+    let (finder, forms_of_hint) = &*HINTS;
+    let forms = finder
+        .find_overlapping_iter(text.as_str())
+        .fold(0, |forms, hint| forms | forms_of_hint[hint.pattern()]);
+    for form in (0..FORMS.len()).filter(|form| forms & (1 << form) != 0) {
+        let masked = pattern(form).replace_all(text, |captures: &Captures| {
+            let whole = captures.get_match();
+            let secret = captures.iter().skip(1).flatten().next().unwrap_or(whole);
+            found(secret.as_str());
+            [&text[whole.start()..secret.start()], MASK, &text[secret.end()..whole.end()]].concat()
+        });
+        if let std::borrow::Cow::Owned(masked) = masked {
+            *text = masked;
+        }
+    }
+}
+
+/// Whether a setting's or property's name says that its value is a secret.
+pub(crate) fn is_secret_key(key: &str) -> bool {
+    if !HINTS.0.is_match(key) {
+        return false;
+    }
+    let key = key.to_ascii_lowercase();
+    let joined = key.replace(['.', '_', '-'], "");
+    let anywhere = [
+        "passw",
+        "passphrase",
+        "secret",
+        "token",
+        "credential",
+        "apikey",
+        "accesskey",
+        "accountkey",
+        "privatekey",
+    ];
+    anywhere.iter().any(|word| joined.contains(word))
+        || joined.ends_with("pwd")
+        || key.split(['.', '_', '-']).any(|word| word == "sas")
+        || key
+            .rsplit(['.', '_', '-'])
+            .next()
+            .is_some_and(|last| ["pass", "auth", "authorization"].contains(&last))
+        || key.ends_with("_key")
+        || key.ends_with("encryption.key")
+}
+
+/// Secrets met so far, so that one is also masked where nothing beside it says what it is.
+#[derive(Default)]
+pub(crate) struct KnownSecrets {
+    secrets: Vec<String>,
+    finder: Option<AhoCorasick>,
+}
+
+impl KnownSecrets {
+    /// A job that mints a token for each query must not slow the rest of the read.
+    const MOST: usize = 256;
+
+    /// Short values, paths and class names would mask ordinary words if they were searched for.
+    pub fn is_distinctive(value: &str) -> bool {
+        (6..=4096).contains(&value.len())
+            && !["*****", "/", "${", "org.", "com.", "java."]
+                .iter()
+                .any(|prefix| value.starts_with(prefix))
+            && (value.len() >= 12 || !value.bytes().all(|byte| byte.is_ascii_digit()))
+    }
+
+    pub fn learn(&mut self, secret: String) {
+        if self.secrets.len() < Self::MOST && !self.secrets.contains(&secret) {
+            self.secrets.push(secret);
+            self.finder = None;
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.secrets.is_empty()
+    }
+
+    pub fn mask(&mut self, text: &mut String) {
+        let finder = self.finder.get_or_insert_with(|| {
+            let mut builder = AhoCorasick::builder();
+            builder
+                .match_kind(aho_corasick::MatchKind::LeftmostLongest)
+                .build(&self.secrets)
+                .expect("secrets are bounded in size")
+        });
+        if !finder.is_match(text.as_str()) {
+            return;
+        }
+        let mut masked = String::with_capacity(text.len());
+        finder.replace_all_with(text, &mut masked, |found, secret, masked| {
+            // The password `postgres` is not in `org.postgresql`.
+            let within_word = secret.bytes().all(|byte| byte.is_ascii_lowercase())
+                && (text[..found.start()].ends_with(char::is_alphabetic)
+                    || text[found.end()..].starts_with(char::is_alphabetic));
+            masked.push_str(if within_word { secret } else { MASK });
+            true
+        });
+        *text = masked;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn masked(text: &str) -> String {
+        let mut text = text.to_owned();
+        mask_forms(&mut text, &mut |_| {});
+        text
+    }
+
+    #[test]
+    fn every_form_is_masked() {
+        for text in [
+            "jdbc:postgresql://etl:hush1@db:5432/sales",
+            "https://etl:hu@hush1@db/x",
+            "s3n://ID:ab/hush1+c@bucket/path",
+            "jdbc:oracle:thin:etl/hush1@db:1521:x",
+            "jdbc:mysql://db/x?user=etl&password=hush1&ssl=true",
+            "jdbc:sqlserver://db;user=etl;PWD={a;hush1};x=1",
+            "Map(user -> etl, password -> hush1)",
+            r#"{"api_key": "a hush1"}"#,
+            r#"{\"clientSecret\":\"hush1\"}"#,
+            "OPTIONS (user 'etl', password 'hush1')",
+            r#".option("password", "hush1")"#,
+            "PlainLoginModule required username=\"u\" password=\"hush1\";",
+            "Filter (isnotnull(password#12) AND (password#12 = two hush1))",
+            "Filter api_token#3 IN (abc,hush1)",
+            "PushedFilters: [IsNotNull(password), EqualTo(password,hush1)]",
+            "Project [id#1L, hush1 AS db_password#7]",
+            "login failed, password: hush1",
+            "X-Api-Key: hush1",
+            "-Dfs.azure.account.key.acct.dfs.core.windows.net=hush1==",
+            "job.py --db-password hush1 --date today",
+            "CREATE USER etl IDENTIFIED BY hush1",
+            "Authorization: Bearer abc.hush1.def",
+            "Authorization: Basic dXNlhush1cjpw",
+            "https://acct.blob.core.windows.net/c?sv=2020&sig=hush1%3D",
+            "bad id eyJhbGciOiJIUzI1NiJ9.hush1.abc",
+            "-----BEGIN RSA PRIVATE KEY-----\nhush1\n-----END RSA PRIVATE KEY-----",
+        ] {
+            let masked = masked(text);
+            assert!(!masked.contains("hush1") && masked.contains(MASK), "{text} became {masked}");
+        }
+    }
+
+    #[test]
+    fn evidence_that_only_looks_secret_stays() {
+        for text in [
+            "spark://CoarseGrainedScheduler@10.0.0.1:7077",
+            "abfss://data@acct.dfs.core.windows.net/x",
+            "http://host:8042/node/logs/etl@CORP",
+            "ExpiredToken: The provided token has expired.",
+            "SortMergeJoin [token#1], [token#2], Inner, (token#1 = token#2)",
+            "HashAggregate(keys=[key#1L], functions=[count(1)])",
+            "Project [password#1, name#2]",
+            "KeyError: 'region'",
+        ] {
+            assert_eq!(masked(text), text);
+        }
+    }
+
+    #[test]
+    fn keys_that_spark_misses_are_secret() {
+        for key in [
+            "spark.executorEnv.API_KEY",
+            "spark.db.pwd",
+            "fs.azure.account.key.a.blob.core.windows.net",
+            "DB_PASS",
+        ] {
+            assert!(is_secret_key(key), "{key}");
+        }
+        for key in [
+            "spark.shuffle.sort.bypassMergeThreshold",
+            "spark.authenticate",
+            "spark.kerberos.keytab",
+        ] {
+            assert!(!is_secret_key(key), "{key}");
+        }
+    }
+
+    #[test]
+    fn a_known_secret_is_masked_without_its_name() {
+        let mut known = KnownSecrets::default();
+        known.learn("postgres".into());
+        let mut text = "org.postgresql.Driver rejected postgres".to_owned();
+        known.mask(&mut text);
+        assert_eq!(text, "org.postgresql.Driver rejected *****");
+    }
+}

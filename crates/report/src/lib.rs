@@ -1,0 +1,12 @@
+//! The public result types. They are the JSON that users parse, so fields are added, never changed.
+
+mod diagnosis;
+mod explanation;
+pub mod human;
+mod ids;
+mod tables;
+
+pub use diagnosis::*;
+pub use explanation::Explanation;
+pub use ids::*;
+pub use tables::*;
