@@ -76,9 +76,11 @@ def against_history_server() -> Iterator[Row]:
 def against_zstd() -> Iterator[Row]:
     for name in LARGE_LOGS:
         log = compressed_twin(recorded(name))
-        ours, theirs = _race(_diagnose(log), ["zstd", "-q", "-t", log], rounds=21)
-        measure = f"{_describe(log)}: time over `zstd -t`"
-        yield Row(measure, (ours, theirs), ours / theirs, Target("x", 2, 1.2))
+        # zstd's own I/O threads can cost more than decompression, so it also runs without them.
+        for flags in (["-t"], ["-t", "--no-asyncio"]):
+            ours, theirs = _race(_diagnose(log), ["zstd", "-q", *flags, log], rounds=21)
+            measure = f"{_describe(log)}: time over `zstd {' '.join(flags)}`"
+            yield Row(measure, (ours, theirs), ours / theirs, Target("x", 2, 1.2))
 
 
 def start_up() -> Iterator[Row]:

@@ -31,11 +31,18 @@ EXECUTOR_FIELDS = {
     *("totalDuration", "totalGCTime", "totalInputBytes", "totalShuffleRead", "totalShuffleWrite"),
 }
 
+ENDS_WITHOUT_START = "a task lacks its start: the server drops its metrics and shows -1 running"
 NOT_FOR_THE_SERVER = {
     "slim-medium/events.json": "the server stops at the first ExecutorMetricsUpdate of Spark 1.x",
     "slim-metrics/events.json": "no ApplicationStart, so never listed",
     "spark-rapids-tools/incorrect_app_status_eventlog.zstd": "no ApplicationStart either",
     "spark-rapids-tools/malformed_json_eventlog.zstd": "the server stops at the broken line",
+    "apache-spark/app-20200706201101-0003": (
+        "edited to hold push metrics under a key that 4.3.0 ignores; "
+        "Spark's expectation files count them, and the Rust tests compare with those"
+    ),
+    "sparkscope/app-20231025121456-0004-eventLog-error-no-env-update": ENDS_WITHOUT_START,
+    "sparkscope/app-20231025121456-0004-eventLog-running-incomplete": ENDS_WITHOUT_START,
 }
 
 

@@ -11,6 +11,10 @@ use clap::Parser;
 
 use args::{Cli, Command};
 
+/// Events are allocated on one core and freed on another, which the system allocator does slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const NOTHING_READABLE: u8 = 2;
 
 fn main() -> ExitCode {

@@ -56,19 +56,16 @@ fn write_all(mut stream: impl Write, text: &str) -> io::Result<()> {
     stream.flush()
 }
 
+/// A path is never broken, so that it can be copied.
+fn fill(line: &str) -> String {
+    let options = textwrap::Options::new(100).break_words(false);
+    textwrap::fill(&inert(line), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+}
+
 /// A notice or an error. File names in it come from archives, so they are made inert too.
 pub fn tell(message: &str) {
     for line in message.lines() {
         // With standard error closed there is nowhere left to complain.
-        _ = writeln!(
-            io::stderr(),
-            "{}",
-            textwrap::fill(
-                &inert(line),
-                textwrap::Options::new(100)
-                    .break_words(false)
-                    .word_splitter(textwrap::WordSplitter::NoHyphenation)
-            )
-        );
+        _ = writeln!(io::stderr(), "{}", fill(line));
     }
 }

@@ -14,7 +14,26 @@ macro_rules! catalogue {
     };
 }
 
-const CATALOGUE: &[(&str, &str)] = catalogue!["symptoms", "generic"];
+const CATALOGUE: &[(&str, &str)] = catalogue![
+    "symptoms",
+    "generic",
+    "azure",
+    "gcs",
+    "harmless",
+    "hdfs",
+    "hive",
+    "jdbc",
+    "kafka",
+    "kubernetes",
+    "pyspark",
+    "s3",
+    "spark-core",
+    "spark-sql",
+    "stores",
+    "streaming",
+    "table-formats",
+    "yarn"
+];
 
 /// Parsed on first use, which a run without errors never reaches.
 static BUILT_IN: LazyLock<Vec<Signature>> = LazyLock::new(|| {
@@ -109,7 +128,8 @@ impl Signatures {
         self.own.iter().chain(BUILT_IN.iter())
     }
 
-    /// The user's beat the built-in, the specific beat the generic, and then the deepest error wins.
+    /// The user's beat the built-in, the specific beat the generic, an error beats a harmless warning
+    /// that it quotes, and then the deepest error wins.
     pub(crate) fn best(&self, trace: &Trace) -> Option<Match<'_>> {
         let matches = self
             .all()
@@ -120,8 +140,9 @@ impl Signatures {
             let conditions = usize::from(signature.pattern.is_some())
                 + usize::from(!signature.within.is_empty());
             (
-                !signature.generic,
                 *place < self.own.len(),
+                !signature.generic,
+                !signature.harmless,
                 found.link,
                 conditions,
                 found.literal.len(),

@@ -166,8 +166,7 @@ pub struct TaskEnd {
     /// When the driver began to fetch a large result, or zero.
     pub fetch_started: Millis,
     pub reason: EndReason,
-    /// Absent when the task died with its executor or never ran.
-    pub metrics: Option<Metrics>,
+    pub metrics: Metrics,
     pub executor_peaks: Peaks,
     pub sql_updates: Vec<SqlUpdate>,
 }

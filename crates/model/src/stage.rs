@@ -122,7 +122,10 @@ impl Stage {
             self.totals.add(&task.metrics);
             self.tasks.push(task);
         }
-        let keep = |sql_updates| Outlier { task: *task, sql_updates, position };
+        let keep = |mut sql_updates: Vec<SqlUpdate>| {
+            sql_updates.shrink_to_fit();
+            Outlier { task: *task, sql_updates, position }
+        };
         match task.status {
             TaskStatus::Succeeded => {
                 let run_time = task.metrics[Metric::RunTime];

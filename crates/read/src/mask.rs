@@ -18,46 +18,59 @@ const SECRET_NAME: &str = r"(?i-u:passw(?:or)?d|pwd|passphrase|secret|token|cred
 struct Form {
     hints: &'static [&'static str],
     pattern: &'static str,
+    is_secret: fn(&str) -> bool,
+}
+
+const fn form(hints: &'static [&'static str], pattern: &'static str) -> Form {
+    Form { hints, pattern, is_secret: |_| true }
 }
 
 const FORMS: &[Form] = &[
     // scheme://user:password@host, but not scheme://host:port/path@x
-    Form {
-        hints: &["://"],
-        pattern: r#"://[^/ \t\n:@]*:([^/ \t\n"']+|[0-9]*[^0-9/ \t\n][^ \t\n@"',]*)@"#,
-    },
-    Form { hints: &["jdbc:oracle:"], pattern: r"jdbc:oracle:[a-z]+:[^/@ \n]+/([^@ \n]+)@" },
+    form(&["://"], r#"://[^/ \t\n:@]*:([^/ \t\n"']+|[0-9]*[^0-9/ \t\n][^ \t\n@"',]*)@"#),
+    form(&["jdbc:oracle:"], r"jdbc:oracle:[a-z]+:[^/@ \n]+/([^@ \n]+)@"),
     // A literal compared with, or named as, a secret column in a plan.
-    Form {
-        hints: SECRET_WORDS,
-        pattern: r"NAME#[0-9]+L?(?: as string\))?(?: (?:=|<=>|LIKE|IN|INSET) |, )\(?([^#\n)]+)(?:\)|$)|(?:EqualTo|EqualNullSafe|In|String[A-Za-z]+)\([A-Za-z0-9_.]*NAME, ?([^)\n]+)|([^ \[(,#]+) AS [A-Za-z0-9_]*NAME#",
-    },
+    form(
+        SECRET_WORDS,
+        r"NAME#[0-9]+L?(?: as string\))?(?: (?:=|<=>|LIKE|IN|INSET) |, )\(?([^#\n)]+)(?:\)|$)|(?:EqualTo|EqualNullSafe|In|String[A-Za-z]+)\([A-Za-z0-9_.]*NAME, ?([^)\n]+)|([^ \[(,#]+) AS [A-Za-z0-9_]*NAME#",
+    ),
     // name=value, "name": "value", name -> value, NAME 'value'
-    Form {
-        hints: SECRET_WORDS,
-        pattern: r#"NAME(?:\\?["'`])?(?:[ \t]*(?:=>|->|==?|:|,)?[ \t]*\\?(?:'([^'\n]+)'|"([^"\n]+)"|\{([^}\n]+)\})|[ \t]*(?:=>|->|==?)[ \t]*["']?([^ \t\n,;&)\]"']+))"#,
-    },
+    form(
+        SECRET_WORDS,
+        r#"NAME(?:\\?["'`])?(?:[ \t]*(?:=>|->|==?|:|,)?[ \t]*\\?(?:'([^'\n]+)'|"([^"\n]+)"|\{([^}\n]+)\})|[ \t]*(?:=>|->|==?)[ \t]*["']?([^ \t\n,;&)\]"']+))"#,
+    ),
     // After a colon, prose is as likely as a secret: "ExpiredToken: The token has expired".
-    Form {
-        hints: SECRET_WORDS,
-        pattern: r#"(?i-u:passw(?:or)?d|pwd)["']?: ?([^ \t\n,;)"']+)|NAME["']?: ?([^ \t\n,;)"']*[0-9_][^ \t\n,;)"']*)|--[A-Za-z-]*NAME +([^ \t\n-][^ \t\n]*)"#,
-    },
-    Form { hints: &["identified by"], pattern: r"(?i-u:identified by) +([^ \n;]+)" },
-    Form {
-        hints: &["bearer ", "basic "],
-        pattern: r"(?:(?i-u:bearer)|(?i-u:authorization).{1,4}(?i-u:basic)) ([A-Za-z0-9._~+/=-]{8,})",
-    },
-    Form {
-        hints: &["sig=", "signature="],
-        pattern: r#"[?&;](?i-u:sig|[a-z-]*signature)=([^& \t\n"',)]+)"#,
-    },
+    form(
+        SECRET_WORDS,
+        r#"(?i-u:passw(?:or)?d|pwd)["']?: ?([^ \t\n,;)"']+)|NAME["']?: ?([^ \t\n,;)"']*[0-9_][^ \t\n,;)"']*)|--[A-Za-z-]*NAME +([^ \t\n-][^ \t\n]*)"#,
+    ),
+    form(&["identified by"], r"(?i-u:identified by) +([^ \n;]+)"),
+    form(
+        &["bearer ", "basic "],
+        r"(?:(?i-u:bearer)|(?i-u:authorization).{1,4}(?i-u:basic)) ([A-Za-z0-9._~+/=-]{8,})",
+    ),
+    form(&["sig=", "signature="], r#"[?&;](?i-u:sig|[a-z-]*signature)=([^& \t\n"',)]+)"#),
     // Credentials that their issuers make recognisable.
+    form(
+        &["AKIA", "ASIA", "eyJ", "dapi", "ghp_", "xox", "AIza"],
+        r"(?-u:\b)((?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]+|dapi[0-9a-f]{32}|ghp_[A-Za-z0-9]+|xox[a-z]-[A-Za-z0-9-]+|AIza[A-Za-z0-9_-]{30,})",
+    ),
+    form(&["PRIVATE KEY-----"], r"BEGIN [A-Z ]*PRIVATE KEY-----([^-]+)"),
+    // The optimizer inlines aliases, so a literal can lose the name that marked it as a secret.
     Form {
-        hints: &["AKIA", "ASIA", "eyJ", "dapi", "ghp_", "xox", "AIza"],
-        pattern: r"(?-u:\b)((?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]+|dapi[0-9a-f]{32}|ghp_[A-Za-z0-9]+|xox[a-z]-[A-Za-z0-9-]+|AIza[A-Za-z0-9_-]{30,})",
+        hints: &[" = ", " IN (", "EqualTo("],
+        pattern: r"(?: = | IN \(|EqualTo\([^,)]*,)([^#()\n]{8,})\)",
+        is_secret: |literals| literals.split(',').any(looks_generated),
     },
-    Form { hints: &["PRIVATE KEY-----"], pattern: r"BEGIN [A-Z ]*PRIVATE KEY-----([^-]+)" },
 ];
+
+/// One long word that mixes cases, or letters and digits, as dates, names and constants do not.
+fn looks_generated(word: &str) -> bool {
+    let kinds: [fn(&u8) -> bool; 3] =
+        [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
+    let present = kinds.iter().filter(|kind| word.bytes().skip(1).any(|byte| kind(&byte))).count();
+    word.len() >= 8 && !word.contains([' ', '/']) && present >= 2
+}
 
 /// Finds hints, and gives for each the set of forms that it points to.
 static HINTS: LazyLock<(AhoCorasick, Vec<u32>)> = LazyLock::new(|| {
@@ -90,6 +103,9 @@ pub(crate) fn mask_forms(text: &mut String, found: &mut impl FnMut(&str)) {
         let masked = pattern(form).replace_all(text, |captures: &Captures| {
             let whole = captures.get_match();
             let secret = captures.iter().skip(1).flatten().next().unwrap_or(whole);
+            if !(FORMS[form].is_secret)(secret.as_str()) {
+                return whole.as_str().to_owned();
+            }
             found(secret.as_str());
             [&text[whole.start()..secret.start()], MASK, &text[secret.end()..whole.end()]].concat()
         });
@@ -212,6 +228,7 @@ mod tests {
             "Filter api_token#3 IN (abc,hush1)",
             "PushedFilters: [IsNotNull(password), EqualTo(password,hush1)]",
             "Project [id#1L, hush1 AS db_password#7]",
+            "Filter (md5(cast(id#0L as string)) = xyz-hush1)",
             "login failed, password: hush1",
             "X-Api-Key: hush1",
             "-Dfs.azure.account.key.acct.dfs.core.windows.net=hush1==",
@@ -239,6 +256,7 @@ mod tests {
             "HashAggregate(keys=[key#1L], functions=[count(1)])",
             "Project [password#1, name#2]",
             "KeyError: 'region'",
+            "Filter (((status#1 = PAYMENT_DUE) AND (day#2 = 2027-01-02)) AND (name#3 = Electronics))",
         ] {
             assert_eq!(masked(text), text);
         }

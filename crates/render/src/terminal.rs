@@ -42,7 +42,11 @@ fn lines(block: &Block) -> Vec<String> {
         Block::Table(table) => table_lines(table),
         Block::Preformatted(lines) => {
             let indented = |(indent, Span(text, tone)): &(String, Span)| {
-                hang(indent, indent.len(), wrap(text, *tone, WIDTH - indent.len()))
+                hang(
+                    indent,
+                    indent.len() + GAP.len(),
+                    wrap(text, *tone, WIDTH - indent.len() - GAP.len()),
+                )
             };
             lines.iter().flat_map(indented).collect()
         }

@@ -25,7 +25,7 @@ pub(crate) fn for_skew(cause: Cause, facts: &StageFacts, sizes: Option<(i64, i64
     };
     match cause {
         Cause::SkewedInput => advice([
-            "Split the large input: gzip files and multi-line JSON or CSV are read whole by one task, and so is one JDBC partition.",
+            "Split the large input: one task reads the whole of a gzip file, a multi-line JSON or CSV file, a Parquet row group or a JDBC partition.",
             "If you cannot, call repartition right after the read, so that only the read itself stays on one task.",
         ]),
         Cause::SkewedJoin => {

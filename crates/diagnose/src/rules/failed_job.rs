@@ -51,12 +51,11 @@ fn explain(facts: &Facts, failure: &Failure, fatal: bool) -> Draft {
             stage.failures.iter().filter(|other| other.attempt.task.index == task.index).count()
                 as u64;
         let text = format!(
-            "Task {} of stage {} failed {}, last on executor {}. The stage had {} in all.",
+            "Task {} of stage {} failed {}, on executor {}.",
             task.index,
             stage.key.id,
             human::counted(tries, "time"),
             executor.id,
-            human::counted(stage.counts.failed, "failed task"),
         );
         draft.chain.push(Step {
             at: draft::timestamp(task.finished),

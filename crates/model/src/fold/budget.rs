@@ -6,7 +6,7 @@ use super::Fold;
 use crate::{Plan, StageKey, StageStatus};
 
 /// Rows that take less than their summary would are not worth collapsing.
-const SMALLEST_COLLAPSE: usize = 8 << 10;
+const SMALLEST_COLLAPSE: usize = 4 << 10;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Budget {

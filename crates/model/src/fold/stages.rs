@@ -168,13 +168,13 @@ impl Fold {
             } else {
                 0
             },
-            has_metrics: end.metrics.is_some(),
-            metrics: end.metrics.unwrap_or_default(),
+            metrics: end.metrics,
         };
         let executor = &mut self.run.executors[task.executor.0 as usize];
         if executor.removal.is_none() {
             executor.tasks.record(status);
-            executor.task_time = executor.task_time.saturating_add(task.duration());
+            let duration = if status == TaskStatus::Resubmitted { 0 } else { task.duration() };
+            executor.task_time = executor.task_time.saturating_add(duration);
             executor.totals.add(&task.metrics);
             executor.peaks.raise_to(&end.executor_peaks);
         }

@@ -73,12 +73,7 @@ impl Tasks {
     }
 
     fn successful_rows(&self) -> impl Iterator<Item = usize> + '_ {
-        self.measured_rows()
-            .filter(|row| self.field(Field::Status, *row) == TaskStatus::Succeeded as i64)
-    }
-
-    fn measured_rows(&self) -> impl Iterator<Item = usize> + '_ {
-        (0..self.rows).filter(|row| self.field(Field::HasMetrics, *row) != 0)
+        (0..self.rows).filter(|row| self.field(Field::Status, *row) == TaskStatus::Succeeded as i64)
     }
 
     fn field(&self, field: Field, row: usize) -> i64 {
@@ -107,9 +102,8 @@ impl Tasks {
         let value = |row| self.measure(measure, row);
         // For three measures the server sorts unsuccessful tasks in too, yet counts only successes.
         let mut values: Vec<i64> = match measure {
-            Measure::Duration => (0..self.rows).map(value).collect(),
-            Measure::SchedulerDelay | Measure::GettingResultTime => {
-                self.measured_rows().map(value).collect()
+            Measure::Duration | Measure::SchedulerDelay | Measure::GettingResultTime => {
+                (0..self.rows).map(value).collect()
             }
             _ => self.successful_rows().map(value).collect(),
         };
@@ -180,7 +174,7 @@ mod tests {
             Task {
                 id,
                 metrics,
-                has_metrics: true,
+
                 status,
                 executor,
                 partition,

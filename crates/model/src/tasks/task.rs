@@ -16,8 +16,7 @@ pub struct Task {
     pub launched: Millis,
     pub finished: Millis,
     pub getting_result_time: i64,
-    /// False, with all metrics zero, when it died with its executor.
-    pub has_metrics: bool,
+    /// All zero when it died with its executor.
     pub metrics: Metrics,
 }
 
@@ -124,7 +123,6 @@ pub(super) enum Field {
     Locality,
     Speculative,
     Status,
-    HasMetrics,
     Launched,
     Duration,
     GettingResultTime,
@@ -147,7 +145,6 @@ impl Task {
             self.locality as i64,
             self.speculative.into(),
             self.status as i64,
-            self.has_metrics.into(),
             self.launched,
             self.duration(),
             self.getting_result_time,
@@ -166,7 +163,6 @@ impl Task {
             locality: [Process, Node, NoPreference, Rack, Any][get(Field::Locality) as usize],
             speculative: get(Field::Speculative) != 0,
             status: [Succeeded, Failed, Killed, Resubmitted][get(Field::Status) as usize],
-            has_metrics: get(Field::HasMetrics) != 0,
             launched: get(Field::Launched),
             finished: get(Field::Launched).wrapping_add(get(Field::Duration)),
             getting_result_time: get(Field::GettingResultTime),

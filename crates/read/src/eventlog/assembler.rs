@@ -26,7 +26,7 @@ pub(super) struct Assembler {
     end: Position,
     /// By source: how many, and the first few.
     broken: BTreeMap<u32, (u64, Vec<u64>)>,
-    cut_off: bool,
+    last_broken: Option<Position>,
 }
 
 impl Assembler {
@@ -43,7 +43,7 @@ impl Assembler {
             part: String::new(),
             end: Position::default(),
             broken: BTreeMap::new(),
-            cut_off: false,
+            last_broken: None,
         }
     }
 
@@ -54,7 +54,12 @@ impl Assembler {
 
     pub fn end_part(&mut self, damage: Option<io::Error>) {
         let (part, line) = (&self.part, self.end.line);
-        let problem = match (damage, std::mem::take(&mut self.cut_off)) {
+        let cut_off = self.last_broken == Some(self.end);
+        if cut_off && let Some((count, first)) = self.broken.get_mut(&self.end.source) {
+            *count -= 1;
+            first.retain(|broken| *broken != line);
+        }
+        let problem = match (damage, cut_off) {
             (Some(error), _) if error.kind() != io::ErrorKind::UnexpectedEof => {
                 format!(
                     "{part} is unreadable past line {line} ({error}), so all that follows in it is lost."
@@ -99,12 +104,12 @@ impl Assembler {
             Item::Broken => {
                 let (count, first) = self.broken.entry(position.source).or_default();
                 *count += 1;
+                self.last_broken = self.last_broken.max(Some(position));
                 first.extend((first.len() < LINES_NAMED).then_some(position.line));
                 if *count > limits::BROKEN_LINES {
                     return Err(Excess::BrokenLines);
                 }
             }
-            Item::CutOff => self.cut_off = true,
             Item::TooDeep => return Err(Excess::PlanDepth),
         }
         Ok(())
@@ -139,7 +144,7 @@ impl Assembler {
     fn release_plan(&mut self, execution: u64) -> Result<(), Excess> {
         let Some((position, line)) = self.unhold(execution) else { return Ok(()) };
         let mut batch = Batch::default();
-        batch.add_line(0, &line, true);
+        batch.add_line(0, &line);
         batch.items.into_iter().try_for_each(|(_, item)| self.take(item, position))
     }
 
@@ -152,7 +157,9 @@ impl Assembler {
 
     fn finish_run(&mut self) -> Result<(), Excess> {
         self.release_plans()?;
-        for (source, (count, mut first)) in std::mem::take(&mut self.broken) {
+        for (source, (count, mut first)) in
+            std::mem::take(&mut self.broken).into_iter().filter(|(_, (count, _))| *count > 0)
+        {
             first.sort_unstable();
             let part = &self.fold.run().sources[source as usize];
             let lines = first.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");

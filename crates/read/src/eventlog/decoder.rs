@@ -27,8 +27,6 @@ pub(super) enum Item {
     /// Precedes the event in which it was found.
     Secret(String),
     Broken,
-    /// A last line that lacks its end.
-    CutOff,
     TooDeep,
 }
 
@@ -87,19 +85,19 @@ impl Decoder {
             }
             templates.learn(line);
         }
-        batch.add_line(batch.lines, line, terminated);
+        batch.add_line(batch.lines, line);
         // Decoding an ended query's plan here spares the fold, which runs on one core.
         if let Some((_, Item::Event(Event::SqlEnded { execution, .. }))) = batch.items.last()
             && let Some((number, line)) = last_plans.remove(execution)
         {
-            batch.add_line(number, line, true);
+            batch.add_line(number, line);
         }
     }
 }
 
 impl Batch {
     /// The plain path: any valid JSON spelling of an event.
-    pub fn add_line(&mut self, number: u32, line: &[u8], terminated: bool) {
+    pub fn add_line(&mut self, number: u32, line: &[u8]) {
         let mut secrets = Vec::new();
         let mut found = |secret: &str| {
             secrets.extend(KnownSecrets::is_distinctive(secret).then(|| secret.to_owned()))
@@ -125,8 +123,7 @@ impl Batch {
                 return self.items.extend(items.map(|item| (number, item)));
             }
             Err(LineError::TooDeep) => Item::TooDeep,
-            Err(LineError::Broken) if terminated => Item::Broken,
-            Err(LineError::Broken) => Item::CutOff,
+            Err(LineError::Broken) => Item::Broken,
         };
         self.items.push((number, problem));
     }

@@ -5,7 +5,7 @@ use crate::document::Fit::*;
 use crate::document::{Block, Document, Line, Span, Table, Tone};
 
 const DEEPEST_INDENT: usize = 16;
-const DESCRIPTION_CHARS: usize = 240;
+const DESCRIPTION_CHARS: usize = 170;
 const METRICS_SHOWN: usize = 6;
 /// They mark code generation and adaptive stages, and do no work of their own.
 const WRAPPERS: &[&str] = &[

@@ -5,11 +5,23 @@ use sparkwhy_model::SqlUpdate;
 use super::scan::Scan;
 use crate::eventlog::wire::sql_update;
 
+const USUAL_UPDATES: usize = 32;
+
 pub(super) fn scan(scan: &mut Scan<'_>, updates: &mut Vec<SqlUpdate>) -> Option<()> {
+    // A local copy stays in registers.
+    let mut cursor = *scan;
+    entries(&mut cursor, updates)?;
+    *scan = cursor;
+    Some(())
+}
+
+#[inline(always)]
+fn entries(scan: &mut Scan<'_>, updates: &mut Vec<SqlUpdate>) -> Option<()> {
     scan.literal(b"[")?;
     if scan.literal(b"]").is_some() {
         return Some(());
     }
+    updates.reserve(USUAL_UPDATES);
     loop {
         scan.literal(br#"{"ID":"#)?;
         let id = scan.integer()?;

@@ -27,7 +27,6 @@ pub(in crate::eventlog) struct TaskRecord {
     pub sql_updates: Vec<SqlUpdate>,
     locality: Locality,
     speculative: bool,
-    has_metrics: bool,
     /// `None` for a start.
     reason: Option<EndReason>,
 }
@@ -141,7 +140,7 @@ impl TaskRecord {
             info.fetch_started,
             info.finished,
         ];
-        let has_metrics = metrics.is_some();
+
         let mut numbers = [0; _];
         numbers[..IDENTITY].copy_from_slice(&identity);
         numbers[IDENTITY..][..Metric::COUNT]
@@ -164,7 +163,6 @@ impl TaskRecord {
                 _ => Locality::Any,
             },
             speculative: info.speculative,
-            has_metrics,
             reason: is_end.then(|| reason.map_or(EndReason::Unknown, Reason::into_model)),
         })
     }
@@ -183,16 +181,7 @@ impl TaskRecord {
 
     #[inline]
     pub fn into_event(self) -> Event {
-        let Self {
-            numbers,
-            executor,
-            host,
-            sql_updates,
-            locality,
-            speculative,
-            has_metrics,
-            reason,
-        } = self;
+        let Self { numbers, executor, host, sql_updates, locality, speculative, reason } = self;
         let [
             stage,
             stage_attempt,
@@ -221,8 +210,7 @@ impl TaskRecord {
             launched,
         };
         let Some(reason) = reason else { return Event::TaskStarted(info) };
-        let metrics =
-            has_metrics.then(|| Metrics(std::array::from_fn(|place| numbers[IDENTITY + place])));
+        let metrics = Metrics(std::array::from_fn(|place| numbers[IDENTITY + place]));
         let executor_peaks =
             Peaks(std::array::from_fn(|place| numbers[IDENTITY + Metric::COUNT + place]));
         Event::TaskEnded(Box::new(TaskEnd {

@@ -1,0 +1,92 @@
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+pub struct Ran {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().into()
+}
+
+pub fn command<S: AsRef<OsStr>>(arguments: impl IntoIterator<Item = S>) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sparkwhy"));
+    command.args(arguments).current_dir(root()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+pub fn finish(command: &mut Command, input: &[u8]) -> Ran {
+    let mut child = command.spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    let output = std::thread::scope(|scope| {
+        // A refusal closes the pipe early.
+        scope.spawn(move || stdin.write_all(input));
+        child.wait_with_output().unwrap()
+    });
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran {
+        status: output.status.code().expect("killed by a signal"),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
+}
+
+pub fn piped(arguments: &[&str], input: &[u8]) -> Ran {
+    finish(&mut command(arguments), input)
+}
+
+pub fn run(arguments: &[&str]) -> Ran {
+    piped(arguments, b"")
+}
+
+pub fn json(arguments: &[&str]) -> Value {
+    run(&[arguments, &["--format", "json"]].concat()).json()
+}
+
+pub fn diagnose_bytes(input: &[u8]) -> Value {
+    piped(&["-", "--format", "json"], input).json()
+}
+
+pub fn event_log(recording: &str) -> String {
+    format!("lab/recordings/{recording}/eventlog.zst")
+}
+
+pub fn unpacked(path: impl AsRef<Path>) -> Vec<u8> {
+    zstd::decode_all(std::fs::File::open(root().join(path)).unwrap()).unwrap()
+}
+
+pub fn lines(log: &[u8]) -> Vec<&[u8]> {
+    log.split_inclusive(|byte| *byte == b'\n').collect()
+}
+
+pub fn problems(report: &Value) -> String {
+    report["input_problems"].to_string()
+}
+
+impl Ran {
+    pub fn ok(self) -> String {
+        assert_eq!(self.status, 0, "{}", self.stderr);
+        self.stdout
+    }
+
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.ok()).unwrap()
+    }
+
+    pub fn json_lines(self) -> Vec<Value> {
+        serde_json::Deserializer::from_str(&self.ok()).into_iter().map(Result::unwrap).collect()
+    }
+
+    /// The message, on one line.
+    pub fn refusal(self) -> String {
+        assert_eq!((self.status, self.stdout.as_str()), (2, ""), "{}", self.stderr);
+        self.stderr.replace('\n', " ")
+    }
+}
