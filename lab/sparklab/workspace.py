@@ -38,6 +38,7 @@ def _environment(version: str, time_zone: str, folder: Path) -> dict[str, str]:
         "SPARK_HOME": str(home),
         "SPARK_CONF_DIR": str(folder / "conf"),
         "SPARK_SCALA_VERSION": scala_library.stem.split("-")[-1].rpartition(".")[0],
+        "SPARK_LOCAL_DIRS": str(folder / "driver-scratch"),
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_LOCAL_HOSTNAME": "127.0.0.1",
         "PYSPARK_PYTHON": str(python_of(version)),
