@@ -73,6 +73,9 @@ pub enum Command {
 pub struct Diagnose {
     #[command(flatten)]
     pub logs: Logs,
+    /// Add error signatures from a TOML file, beside those in ./sparkwhy.toml
+    #[arg(long, value_name = "FILE")]
+    pub signatures: Vec<PathBuf>,
     /// Also show findings that cost little
     #[arg(long)]
     pub all: bool,

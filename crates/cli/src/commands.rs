@@ -2,12 +2,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use sparkwhy_engine::{self as engine, Answer, Input, Request, STANDARD_QUANTILES, Signatures};
+use sparkwhy_engine::{self as engine, Answer, Input, Request, STANDARD_QUANTILES};
 use sparkwhy_render::{Document, views};
 use sparkwhy_report::{Explanation, Report, Severity};
 
 use crate::args::{Command, Diagnose, FailOn, Format, Logs, Output};
-use crate::{output, progress};
+use crate::{config, output, progress};
 
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
@@ -47,8 +47,8 @@ fn ask<T>(
             !logs
                 .inputs
                 .iter()
-                .any(|input| input.canonicalize().is_ok_and(|input| input == target)),
-            "the output would overwrite an input"
+                .any(|input| input.canonicalize().is_ok_and(|input| target.starts_with(input))),
+            "the output would overwrite a file among the inputs; choose another place for it"
         );
     }
     let input = |path: std::path::PathBuf| match path == Path::new("-") {
@@ -63,8 +63,8 @@ fn ask<T>(
     Ok(answer.value)
 }
 
-fn diagnose(Diagnose { logs, all, fail_on, output }: Diagnose) -> Result<ExitCode> {
-    let signatures = Signatures::default();
+fn diagnose(Diagnose { logs, signatures, all, fail_on, output }: Diagnose) -> Result<ExitCode> {
+    let signatures = config::signatures(&signatures)?;
     let reports = ask(logs, &output, |request| engine::diagnose(request, &signatures))?;
     match reports.as_slice() {
         [only] => output.print(only, |report| views::diagnosis(report, all))?,
@@ -105,7 +105,7 @@ fn overview(reports: &[Report], all: bool) -> Document {
 }
 
 fn explain(id: Option<&str>, all: bool, output: &Output) -> Result<()> {
-    let known = engine::explanations(&Signatures::default());
+    let known = engine::explanations(&config::signatures(&[])?);
     let Some(id) = id.map(|id| id.trim().to_lowercase().replace('_', "-")) else {
         let main: Vec<_> = known.into_iter().filter(|one| one.kind != "signature").collect();
         return output.print(&*main, if all { views::explanations } else { views::index });

@@ -1,12 +1,23 @@
 //! What the input lost or could not show, so that "nothing found" differs from "could not tell".
 
 use sparkwhy_model::{Peak, Run, StageStatus};
-use sparkwhy_report::{Outcome, OutcomeBasis, human};
+use sparkwhy_report::{Outcome, human};
 
-use crate::facts::Facts;
+use crate::facts::{Facts, Heap};
+use crate::failure::driver_log;
 
 pub(crate) fn input_problems(run: &Run) -> Vec<String> {
     let mut problems = run.input_problems.clone();
+    for log in run.logs.iter().filter(|log| log.dropped_records > 0).take(5) {
+        problems.push(format!(
+            "{} has too many different errors to keep; {} from its middle were left out.",
+            log.source,
+            human::count(log.dropped_records)
+        ));
+    }
+    if !run.has_event_log() {
+        return problems;
+    }
     if run.application.started.is_none() {
         problems.push(
             "The log has no ApplicationStart, so the application's name, id and start are unknown."
@@ -47,11 +58,15 @@ pub(crate) fn input_problems(run: &Run) -> Vec<String> {
 pub(crate) fn not_checked(facts: &Facts) -> Vec<String> {
     let run = facts.run;
     let mut gaps = Vec::new();
-    if matches!(
-        facts.ending.outcome,
-        Some((Outcome::Succeeded | Outcome::Incomplete, OutcomeBasis::EventLog))
-    ) {
-        gaps.push("Failures in the driver, which often leave no trace in an event log (see the driver log).".into());
+    if !run.has_event_log() {
+        gaps.push("Stages, tasks and plans (add the event log, which spark.eventLog.enabled=true writes).".into());
+    } else if driver_log(run).is_none() && !facts.ending.is(Outcome::Failed) {
+        gaps.push("Failures in the driver, which often leave no trace in an event log: the driver log is needed.".into());
+    }
+    if Heap::all(run).next().is_none() && !run.stages.is_empty() {
+        gaps.push(
+            "GC pauses (no GC log; -Xlog:gc in spark.executor.extraJavaOptions writes one).".into(),
+        );
     }
     let sampled = run.executors.iter().any(|executor| executor.peaks[Peak::JVMHeapMemory] > 0);
     if !sampled

@@ -1,12 +1,13 @@
 //! A finding as a rule states it, before it is merged with others and given a severity.
 
 use serde_json::Value;
-use sparkwhy_model::{Millis, Position, Run};
+use sparkwhy_model::{Millis, Position, Run, StageKey};
 use sparkwhy_report::{
-    Cause, Confidence, Evidence, Fix, Location, Retry, Saving, Side, StageRef, Step, Symptom, Unit,
+    Cause, Confidence, Evidence, Fix, Location, Retry, Saving, Severity, Side, StageRef, Step,
+    Symptom, Unit,
 };
 
-use crate::facts::StageFacts;
+use crate::facts::{Facts, StageFacts};
 
 pub(crate) struct Draft {
     pub cause: Cause,
@@ -14,6 +15,7 @@ pub(crate) struct Draft {
     pub confidence: Confidence,
     pub alternatives: Vec<Cause>,
     pub harm: Harm,
+    pub retry: Retry,
     /// What tells this fault from others of its cause, in words that stay the same between runs.
     pub identity: String,
     pub summary: String,
@@ -30,25 +32,22 @@ pub(crate) struct Draft {
 #[derive(Clone, Copy)]
 pub(crate) enum Harm {
     /// It ended the application.
-    Fatal(Retry),
-    /// It failed a job, and the application went on.
-    FailedJob,
+    Fatal,
+    /// It has no price in time.
+    Stated(Severity),
     Time(Saving),
+    /// Time too, but worth a line however little.
+    Retries(Saving),
 }
 
 impl Draft {
-    pub fn new(
-        cause: Cause,
-        symptom: Symptom,
-        confidence: Confidence,
-        harm: Harm,
-        summary: String,
-    ) -> Self {
+    pub fn new(cause: Cause, symptom: Symptom, confidence: Confidence, summary: String) -> Self {
         Self {
             cause,
             symptom,
             confidence,
-            harm,
+            harm: Harm::Stated(Severity::Info),
+            retry: Retry::Unknown,
             summary,
             alternatives: Vec::new(),
             identity: String::new(),
@@ -75,8 +74,49 @@ impl Draft {
         self
     }
 
+    /// A text log can name a stage that no event log describes.
+    pub fn in_stage_numbered(self, facts: &Facts, key: StageKey) -> Self {
+        match facts.stage(key) {
+            Some(stage) => self.in_stage(stage),
+            None => Self { stages: vec![StageRef { id: key.id, attempt: key.attempt }], ..self },
+        }
+    }
+
+    pub fn costing(self, harm: Harm) -> Self {
+        Self { harm, ..self }
+    }
+
+    /// Replaces what an error says by itself with what other evidence shows.
+    pub fn blame(
+        self,
+        cause: Cause,
+        confidence: Confidence,
+        retry: Retry,
+        summary: String,
+    ) -> Self {
+        Self {
+            cause,
+            confidence,
+            retry,
+            summary,
+            alternatives: Vec::new(),
+            identity: String::new(),
+            ..self
+        }
+    }
+
     pub fn or(mut self, alternatives: &[Cause]) -> Self {
-        self.alternatives.extend(alternatives.iter().filter(|other| **other != self.cause));
+        for other in alternatives {
+            if *other != self.cause && !self.alternatives.contains(other) {
+                self.alternatives.push(*other);
+            }
+        }
+        self
+    }
+
+    /// Adds the next link, or links, of the chain.
+    pub fn then(mut self, step: impl Into<Option<Step>>) -> Self {
+        self.chain.extend(step.into());
         self
     }
 

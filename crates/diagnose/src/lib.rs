@@ -13,49 +13,60 @@ mod signatures;
 pub mod tables;
 mod trace;
 
-use sparkwhy_model::Run;
+use sparkwhy_model::{LogRecord, Run, TextLog};
 use sparkwhy_report::{Application, Report, SCHEMA_VERSION, Severity, StageSummary};
 
 pub use explain::explanations;
 use facts::Facts;
+use failure::{Incidents, Reading, Recorded};
 pub use signatures::{SignatureError, Signatures};
 
 const LONGEST_STAGES_SHOWN: usize = 5;
 
 pub fn diagnose(run: &Run, signatures: &Signatures) -> Report {
-    let facts = Facts::of(run, signatures);
-    let drafts = rules::ALL
-        .iter()
-        .flat_map(|rule| (rule.check)(&facts).into_iter().map(|draft| (rule.id, draft)));
-    let (findings, retry) = ranking::rank(drafts.collect(), &facts);
+    let recorded = Recorded::of(run);
+    let incidents = Incidents::of(run, &recorded, signatures);
+    let facts = Facts::of(run, &incidents);
+    let (findings, retry) = ranking::findings(&facts);
     // Later entries win, so the more important finding has the last word on a key.
     let worth_applying = findings.iter().rev().filter(|finding| finding.severity > Severity::Info);
     Report {
         schema: SCHEMA_VERSION,
-        application: application(&facts),
+        application: application(&facts, recorded.failed_jobs),
         conf: worth_applying.flat_map(|finding| finding.fix.conf.clone()).collect(),
         findings,
         retry,
         longest_stages: longest_stages(&facts),
         not_checked: coverage::not_checked(&facts),
         input_problems: coverage::input_problems(run),
-        sources: run.sources.clone(),
+        sources: sources(run),
     }
 }
 
-fn application(facts: &Facts) -> Application {
+/// Whether a text is a log at all. With `trust_words`, a known error's words are enough.
+pub fn is_evidence(log: &TextLog, signatures: &Signatures, trust_words: bool) -> bool {
+    let tells = |record: &LogRecord| {
+        let reading = Reading::of(&record.text, signatures);
+        let opens_with_error = reading.trace.links.first().is_some_and(|link| link.class.is_some())
+            || record.text.starts_with("#\n# ");
+        (trust_words || opens_with_error) && (reading.signature.is_some() || reading.is_trace())
+    };
+    log.recognised || log.records.iter().any(tells)
+}
+
+fn application(facts: &Facts, failed_jobs: u64) -> Application {
     let (run, application) = (facts.run, &facts.run.application);
     Application {
         id: application.id.clone(),
         name: application.name.clone(),
         spark_version: application.spark_version.clone(),
         started_at: application.started.and_then(draft::timestamp),
-        duration_ms: application.duration(),
+        duration_ms: application.duration().or_else(|| logged_duration(run)),
         attempt: application.attempt.clone(),
         outcome: facts.ending.outcome.map(|(outcome, _)| outcome),
         outcome_basis: facts.ending.outcome.map(|(_, basis)| basis),
         jobs: run.jobs.len() as u64 + run.retired.jobs,
-        failed_jobs: facts.ending.failed_jobs,
+        failed_jobs,
         stages: run.stages.len() as u64 + run.retired.stages,
         tasks: run.ended_tasks,
     }
@@ -72,4 +83,17 @@ fn longest_stages(facts: &Facts) -> Vec<StageSummary> {
         ratios: facts.ratios,
     };
     stages.into_iter().take(LONGEST_STAGES_SHOWN).map(summary).collect()
+}
+
+fn sources(run: &Run) -> Vec<String> {
+    let mut names: Vec<_> =
+        run.sources.iter().chain(run.logs.iter().map(|log| &log.source)).cloned().collect();
+    names.dedup();
+    names
+}
+
+fn logged_duration(run: &Run) -> Option<i64> {
+    let milestones = &failure::driver_log(run)?.milestones;
+    Some(milestones.end.at?.millis - milestones.started?.at?.millis)
+        .filter(|duration| *duration >= 0)
 }

@@ -1,7 +1,9 @@
 //! Known errors, as data. The built-in catalogue and a team's own entries have one form.
 
+use std::collections::BTreeSet;
 use std::sync::{LazyLock, OnceLock};
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::Regex;
 use serde::Deserialize;
 use sparkwhy_report::{Cause, Confidence, Retry, Symptom};
@@ -44,6 +46,7 @@ static BUILT_IN: LazyLock<Vec<Signature>> = LazyLock::new(|| {
 });
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct File {
     #[serde(default)]
     signature: Vec<toml::Spanned<Signature>>,
@@ -89,6 +92,8 @@ pub struct SignatureError {
 #[derive(Debug, Default)]
 pub struct Signatures {
     own: Vec<Signature>,
+    /// Finds every literal in one pass, and gives for each the place of its signature.
+    index: OnceLock<(AhoCorasick, Vec<usize>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -121,7 +126,38 @@ impl Signatures {
             }
             self.own.push(signature);
         }
+        self.index = OnceLock::new();
         Ok(())
+    }
+
+    /// The texts that the user's signatures look for.
+    pub fn own_literals(&self) -> impl Iterator<Item = &str> {
+        self.own.iter().flat_map(|signature| &signature.contains).map(String::as_str)
+    }
+
+    /// The places of the signatures that have a literal in one of the trace's errors.
+    fn candidates(&self, trace: &Trace) -> BTreeSet<usize> {
+        let (finder, places) = self.index.get_or_init(|| {
+            let literals = || {
+                self.all().enumerate().flat_map(|(place, signature)| {
+                    signature.contains.iter().map(move |literal| (place, literal))
+                })
+            };
+            // The other kinds take longer to build than a usual run takes to search.
+            let finder = AhoCorasick::builder()
+                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+                .build(literals().map(|(_, literal)| literal));
+            (
+                finder.expect("the literals fit in memory already"),
+                literals().map(|(place, _)| place).collect(),
+            )
+        });
+        trace
+            .links
+            .iter()
+            .flat_map(|link| finder.find_overlapping_iter(&link.text))
+            .map(|found| places[found.pattern()])
+            .collect()
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Signature> {
@@ -132,9 +168,9 @@ impl Signatures {
     /// that it quotes, and then the deepest error wins.
     pub(crate) fn best(&self, trace: &Trace) -> Option<Match<'_>> {
         let matches = self
-            .all()
-            .enumerate()
-            .filter_map(|(place, signature)| Some((place, signature.find(trace)?)));
+            .candidates(trace)
+            .into_iter()
+            .filter_map(|place| Some((place, self.all().nth(place)?.find(trace)?)));
         let rank = |(place, found): &(usize, Match)| {
             let signature = found.signature;
             let conditions = usize::from(signature.pattern.is_some())

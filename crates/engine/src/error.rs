@@ -5,13 +5,14 @@ pub enum Error {
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error(
-        "{0}\n\
+        "{found}\n\
          Expected a Spark event log: JSON lines such as {{\"Event\":\"SparkListenerLogStart\",…}}, plain or compressed, or a folder \
-         or archive of them.\n\
-         To have Spark write one, run the job with:\n  \
-         --conf spark.eventLog.enabled=true --conf spark.eventLog.dir=DIRECTORY"
+         or archive of them.{}\n\
+         To have Spark write an event log, run the job with:\n  \
+         --conf spark.eventLog.enabled=true --conf spark.eventLog.dir=DIRECTORY",
+        if *takes_text { " A driver, executor or GC log, a thread dump or a pasted error also serves." } else { "" }
     )]
-    NoLog(String),
+    NoLog { found: String, takes_text: bool },
     #[error("the input holds several applications ({0}); choose one with --app ID")]
     Ambiguous(String),
     /// The input lacks what was asked for by name.

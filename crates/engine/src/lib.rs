@@ -2,6 +2,7 @@
 
 mod error;
 mod load;
+mod texts;
 
 use std::cmp::Reverse;
 
@@ -16,8 +17,9 @@ use sparkwhy_report::{ExecutorRow, Outcome, QueryPlan, Report, StageRow};
 
 /// One report for each attempt of each application, worst first.
 pub fn diagnose(request: Request, signatures: &Signatures) -> Result<Answer<Vec<Report>>, Error> {
-    let mut answer = request
-        .each_run(Default::default(), |run| sparkwhy_diagnose::diagnose(&run, signatures))?;
+    let mut answer = request.each_run(Default::default(), Some(signatures), |run| {
+        sparkwhy_diagnose::diagnose(&run, signatures)
+    })?;
     answer.value.sort_by_key(|report| {
         let verdict = report.verdict().map(|finding| {
             (finding.severity, finding.saving.map_or(i64::MAX, |saving| saving.wall_ms))

@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 use sparkwhy_model::{Budget, Run};
-use sparkwhy_read::{Discovery, EventLog, Input, Progress, ReadOptions, Skipped};
+use sparkwhy_read::{Discovery, EventLog, Input, Progress, ReadError, ReadOptions, Skipped};
 use sparkwhy_report::human;
 
-use crate::Error;
+use crate::texts::Texts;
+use crate::{Error, Signatures};
 
 const SKIPPED_NAMED: usize = 5;
 
@@ -25,42 +26,78 @@ pub struct Answer<T> {
 
 impl Request<'_> {
     /// Runs are read side by side and freed one by one, so a folder of any size fits in memory.
+    /// Text logs are read only with `signatures`.
     pub(crate) fn each_run<T: Send>(
         self,
         budget: Budget,
+        signatures: Option<&Signatures>,
         use_run: impl Fn(Run) -> T + Sync,
     ) -> Result<Answer<Vec<T>>, Error> {
         let Self { inputs, application, attempt, progress } = self;
-        let Discovery { event_logs, skipped } = sparkwhy_read::discover(inputs)?;
+        let Discovery { event_logs, texts: files, mut skipped } = sparkwhy_read::discover(inputs)?;
+        event_logs.iter().for_each(|log| progress.expect(log.stored_bytes()));
+        let texts = match signatures {
+            Some(signatures) => {
+                files.iter().for_each(|file| progress.expect(file.stored_bytes()));
+                Texts::read(&files, &event_logs, signatures, progress, &mut skipped)?
+            }
+            None => {
+                let named = files.iter().filter(|file| file.named);
+                skipped.extend(named.map(|file| Skipped {
+                    name: file.name().to_owned(),
+                    reason: "is not an event log".into(),
+                    damaged: false,
+                }));
+                Texts::default()
+            }
+        };
         let mut notices = describe(&skipped);
-        if event_logs.is_empty() {
-            return Err(Error::NoLog(if notices.is_empty() {
+        if event_logs.is_empty() && texts.is_empty() {
+            let found = if notices.is_empty() {
                 "the input holds no log.".into()
             } else {
                 notices.join("\n")
-            }));
-        }
-        event_logs.iter().for_each(|log| progress.expect(log.stored_bytes()));
-        let wanted = |run: &Run| {
-            let matches = |asked: &Option<String>, actual: &Option<String>| {
-                asked.is_none() || asked == actual
             };
-            matches(&application, &run.application.id)
-                && matches(&attempt, &run.application.attempt)
+            return Err(Error::NoLog { found, takes_text: signatures.is_some() });
+        }
+        let wanted = |run: &Run| {
+            // A run without an id is listed under its first file's name.
+            let name = run
+                .application
+                .id
+                .as_ref()
+                .or(run.sources.first())
+                .or(run.logs.first().map(|log| &log.source));
+            (application.is_none() || application.as_ref() == name)
+                && (attempt.is_none() || attempt == run.application.attempt)
         };
         let options = ReadOptions { budget, ..ReadOptions::default() };
         let read = |log: &EventLog| {
-            log.read(options, progress)
-                .map(|runs| runs.into_iter().filter(wanted).map(&use_run).collect::<Vec<_>>())
+            let mut runs = log.read(options, progress)?;
+            // A damaged file beside a lone log may be a part of it.
+            let is_alone =
+                || event_logs.iter().filter(|other| other.folder() == log.folder()).count() == 1;
+            let beside = skipped
+                .iter()
+                .filter(|file| file.damaged && file.name.starts_with(log.folder()))
+                .take(SKIPPED_NAMED);
+            let problems: Vec<_> = beside.filter(|_| is_alone()).map(ToString::to_string).collect();
+            for run in &mut runs {
+                texts.attach_to(run, log);
+                run.input_problems.extend_from_slice(&problems);
+            }
+            Ok(runs.into_iter().filter(wanted).map(&use_run).collect::<Vec<_>>())
         };
-        let results = match event_logs.as_slice() {
-            [only] => vec![Ok(read(only)?)],
-            several => several.par_iter().map(read).collect(),
+        let results: Vec<Result<_, ReadError>> = if event_logs.len() > 1 {
+            event_logs.par_iter().map(read).collect()
+        } else {
+            event_logs.iter().map(read).collect()
         };
         let (mut values, mut errors) = (Vec::new(), Vec::new());
         results.into_iter().for_each(|result| {
             result.map_or_else(|error| errors.push(error), |more| values.extend(more))
         });
+        values.extend(texts.unclaimed().into_iter().filter(wanted).map(&use_run));
         if values.is_empty() {
             let absent = || {
                 Error::Absent("no application in the input has that id and attempt; without --app and --attempt, all are listed".into())
@@ -77,9 +114,10 @@ impl Request<'_> {
         self,
         tabulate: impl Fn(&Run) -> Result<T, Error> + Sync,
     ) -> Result<Answer<T>, Error> {
-        let Answer { value: mut runs, mut notices } = self.each_run(Budget::UNLIMITED, |run| {
-            (tabulate(&run), run.application, run.input_problems)
-        })?;
+        let Answer { value: mut runs, mut notices } =
+            self.each_run(Budget::UNLIMITED, None, |run| {
+                (tabulate(&run), run.application, run.input_problems)
+            })?;
         let mut ids: Vec<_> = runs
             .iter()
             .map(|(_, application, _)| application.id.as_deref().unwrap_or("one without an id"))
@@ -111,11 +149,7 @@ impl Request<'_> {
 }
 
 fn describe(skipped: &[Skipped]) -> Vec<String> {
-    let mut lines: Vec<_> = skipped
-        .iter()
-        .take(SKIPPED_NAMED)
-        .map(|Skipped { name, reason }| format!("{name} {reason}."))
-        .collect();
+    let mut lines: Vec<_> = skipped.iter().take(SKIPPED_NAMED).map(ToString::to_string).collect();
     if skipped.len() > SKIPPED_NAMED {
         lines.push(format!(
             "{} gave no log either.",

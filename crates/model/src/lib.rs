@@ -5,6 +5,8 @@ pub mod event;
 mod executor;
 mod fold;
 mod job;
+mod jvm;
+mod logs;
 mod metrics;
 mod run;
 mod sql;
@@ -17,6 +19,8 @@ pub use event::Event;
 pub use executor::{Executor, ExecutorIndex, Removal};
 pub use fold::{Budget, Fold};
 pub use job::{Job, JobEnd};
+pub use jvm::{Collection, GcLog, HeapClass, HeapHistogram, Thread, ThreadDump};
+pub use logs::{LogRecord, LogTime, Mark, Milestones, Process, RecordKind, TextLog};
 pub use metrics::{Measure, Metric, Metrics, Peak, Peaks};
 pub use run::{Application, Position, Retired, Run};
 pub use sql::{

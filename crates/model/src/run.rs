@@ -1,11 +1,12 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::HashMap;
-use sparkwhy_settings::Settings;
+use sparkwhy_settings::{Settings, Version};
 
 use crate::{
     CachedRdd, Executor, ExecutorIndex, Job, Millis, RunningTask, SqlExecution, Stage, StageKey,
-    StreamingQuery,
+    StreamingQuery, TextLog,
 };
 
 /// Everything known about one attempt of one application.
@@ -24,11 +25,13 @@ pub struct Run {
     pub sql: BTreeMap<u64, SqlExecution>,
     /// By run id.
     pub streams: BTreeMap<String, StreamingQuery>,
+    /// Shared, because several attempts can have one log.
+    pub logs: Vec<Arc<TextLog>>,
     pub retired: Retired,
     pub ended_tasks: u64,
     /// Tasks that ended without having started: the sign of dropped events.
     pub unmatched_task_ends: u64,
-    /// Names of what was read. [`Position::source`] indexes it.
+    /// The files of the event log, if there is one. [`Position::source`] indexes it.
     pub sources: Vec<String>,
     /// What the reader lost, in words.
     pub input_problems: Vec<String>,
@@ -74,6 +77,23 @@ impl Application {
 }
 
 impl Run {
+    pub fn has_event_log(&self) -> bool {
+        !self.sources.is_empty()
+    }
+
+    /// Adds a text log, and what it says of the application where no event did.
+    pub fn attach(&mut self, log: Arc<TextLog>) {
+        let application = &mut self.application;
+        let known = [&mut application.id, &mut application.name, &mut application.spark_version];
+        for (known, stated) in
+            known.into_iter().zip([&log.application, &log.application_name, &log.spark_version])
+        {
+            *known = known.take().or_else(|| stated.clone());
+        }
+        self.settings.version = application.spark_version.as_deref().and_then(Version::parse);
+        self.logs.push(log);
+    }
+
     pub fn executor(&self, index: ExecutorIndex) -> &Executor {
         &self.executors[index.0 as usize]
     }

@@ -1,8 +1,9 @@
 //! Bytes to events: recognise by content, decompress, decode in parallel, mask, and fold.
 //!
 //! [`discover`] finds the logs in files, folders, archives and streams. [`EventLog::read`] turns
-//! one into runs.
+//! one into runs, and [`TextFile::read`] takes from any other log what a diagnosis needs.
 
+mod chunks;
 mod codec;
 mod error;
 mod eventlog;
@@ -10,8 +11,10 @@ mod input;
 pub mod limits;
 mod mask;
 mod progress;
+mod text;
 
 pub use error::ReadError;
 pub use eventlog::{EventLog, ReadOptions};
 pub use input::{Discovery, Input, Skipped, discover};
 pub use progress::Progress;
+pub use text::{TextFile, TextRead, Watchlist};

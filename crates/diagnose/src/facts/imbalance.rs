@@ -9,10 +9,14 @@ use crate::draft;
 /// Hash partitioning of even keys stays well under this.
 const UNEVEN: f64 = 3.0;
 const PLAINLY_UNEVEN: f64 = 5.0;
+/// Less than both is too little for its amount to matter.
+const FEWEST_BYTES: i64 = 64 << 10;
+const FEWEST_RECORDS: i64 = 50;
 
 pub(crate) struct Imbalance {
     pub cause: Cause,
     pub confidence: Confidence,
+    pub factor: f64,
     pub bytes: i64,
     pub median_bytes: i64,
     /// One sentence with the numbers.
@@ -22,56 +26,31 @@ pub(crate) struct Imbalance {
 
 impl Imbalance {
     pub fn of(facts: &StageFacts, outlier: &Outlier) -> Option<Self> {
-        let (tasks, metrics) = (&facts.stage.tasks, &outlier.task.metrics);
+        let metrics = &outlier.task.metrics;
         let (bytes, records) = (metrics.bytes_read(), metrics.records_read());
         let (median_bytes, median_records) =
-            (tasks.median(Measure::BytesRead)?, tasks.median(Measure::RecordsRead)?);
+            (facts.median(Measure::BytesRead)?, facts.median(Measure::RecordsRead)?);
         // Repeated keys compress well, so records can show what bytes hide.
         let (by_bytes, by_records) =
             (ratio(bytes, median_bytes.max(1)), ratio(records, median_records.max(1)));
         let factor = by_bytes.max(by_records);
-        if factor < UNEVEN {
+        if factor < UNEVEN || bytes < FEWEST_BYTES && records < FEWEST_RECORDS {
             return None;
         }
-        let operators = facts.operators();
-        let keys = Some(operators.keys())
-            .filter(|keys| !keys.is_empty())
-            .map(|keys| human::excerpt(&keys, 80));
-        let cached = facts.stage.rdds.iter().any(|rdd| rdd.level.is_cached());
-        let (cause, piece) = if metrics.shuffle_read_bytes() < metrics[Metric::InputBytes]
-            || metrics.shuffle_read_bytes() == 0
-        {
-            (
-                Cause::SkewedInput,
-                if cached { "One cached or input partition" } else { "One input split" }.to_owned(),
-            )
-        } else if operators.joins() {
-            (
-                Cause::SkewedJoin,
-                format!(
-                    "One partition of the join{}",
-                    keys.map(|keys| format!(" on {keys}")).unwrap_or_default()
-                ),
-            )
-        } else {
-            (
-                Cause::SkewedGrouping,
-                format!(
-                    "One partition of the shuffle{}",
-                    keys.map(|keys| format!(" by {keys}")).unwrap_or_default()
-                ),
-            )
-        };
+        let from_shuffle = metrics.shuffle_read_bytes() >= metrics[Metric::InputBytes].max(1);
+        let (cause, piece) = skew_kind(facts, from_shuffle);
         let size = |bytes, records| match by_records > by_bytes {
             true => format!("{} ({})", human::counted(records, "record"), human::bytes(bytes)),
             false => human::bytes(bytes),
         };
         let of_task =
             |metric, value, unit| draft::evidence(facts.run, outlier.position, metric, value, unit);
-        let sure = factor >= PLAINLY_UNEVEN && !(cached && cause == Cause::SkewedInput);
+        let sure = factor >= PLAINLY_UNEVEN
+            && (from_shuffle || !reads_cache(facts) && facts.stage.counts.succeeded >= 4);
         Some(Self {
             cause,
             confidence: if sure { Confidence::High } else { Confidence::Medium },
+            factor,
             bytes,
             median_bytes,
             summary: format!(
@@ -86,5 +65,31 @@ impl Imbalance {
                 facts.evidence("median records read", median_records, Unit::Count),
             ],
         })
+    }
+}
+
+fn reads_cache(facts: &StageFacts) -> bool {
+    facts.stage.rdds.iter().any(|rdd| rdd.level.is_cached())
+}
+
+/// The cause, and the subject of a sentence about the outsized piece.
+pub(crate) fn skew_kind(facts: &StageFacts, from_shuffle: bool) -> (Cause, String) {
+    let operators = facts.operators();
+    let keyed = |word| {
+        Some(operators.keys())
+            .filter(|keys| !keys.is_empty())
+            .map(|keys| format!(" {word} {}", human::excerpt(&keys, 80)))
+            .unwrap_or_default()
+    };
+    match (from_shuffle, operators.joins()) {
+        (false, _) => (
+            Cause::SkewedInput,
+            if reads_cache(facts) { "One cached or input partition" } else { "One input split" }
+                .to_owned(),
+        ),
+        (true, true) => (Cause::SkewedJoin, format!("One partition of the join{}", keyed("on"))),
+        (true, false) => {
+            (Cause::SkewedGrouping, format!("One partition of the shuffle{}", keyed("by")))
+        }
     }
 }

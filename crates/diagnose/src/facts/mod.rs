@@ -1,15 +1,18 @@
 //! What several rules need, computed once.
 
+mod heap;
+pub(crate) mod histogram;
 mod imbalance;
 mod operators;
 mod stage;
+pub(crate) mod threads;
 mod timeline;
 
 use sparkwhy_model::{Run, StageKey};
 
-use crate::Signatures;
-use crate::failure::Ending;
-pub(crate) use imbalance::Imbalance;
+use crate::failure::{Ending, Incidents};
+pub(crate) use heap::Heap;
+pub(crate) use imbalance::{Imbalance, skew_kind};
 pub(crate) use operators::Operators;
 pub(crate) use stage::{StageFacts, ratio, ratios};
 
@@ -19,16 +22,16 @@ const START_UP_MS: i64 = 60_000;
 
 pub(crate) struct Facts<'a> {
     pub run: &'a Run,
-    pub signatures: &'a Signatures,
     /// In the order of their keys.
     pub stages: Vec<StageFacts<'a>>,
     /// The run's duration without long idle spells: what a finding's cost is measured against.
     pub working_time: i64,
+    pub incidents: &'a Incidents<'a>,
     pub ending: Ending<'a>,
 }
 
 impl<'a> Facts<'a> {
-    pub fn of(run: &'a Run, signatures: &'a Signatures) -> Self {
+    pub fn of(run: &'a Run, incidents: &'a Incidents<'a>) -> Self {
         let shares = timeline::wall_shares(run);
         let busy = shares.iter().sum::<f64>() as i64;
         let stages = run
@@ -44,7 +47,13 @@ impl<'a> Facts<'a> {
         } else {
             busy.saturating_mul(WORK_PER_BUSY_TIME).max(START_UP_MS)
         };
-        Self { run, signatures, stages, working_time: duration.min(most), ending: Ending::of(run) }
+        Self {
+            run,
+            stages,
+            working_time: duration.min(most),
+            incidents,
+            ending: Ending::of(run, incidents),
+        }
     }
 
     pub fn stage(&self, key: StageKey) -> Option<&StageFacts<'a>> {

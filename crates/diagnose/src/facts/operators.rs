@@ -40,6 +40,22 @@ impl<'a> Operators<'a> {
         })
     }
 
+    /// By the plan or, where that cannot be tied to the stage, by its RDDs.
+    pub fn includes(&self, words: &[&str]) -> bool {
+        let names = self.stage.rdds.iter().flat_map(|rdd| [&rdd.operation, &rdd.name]);
+        self.find(words).is_some()
+            || names.into_iter().any(|name| words.iter().any(|word| name.contains(word)))
+    }
+
+    pub fn feeds_broadcast(&self) -> bool {
+        let above = self
+            .plan
+            .zip(self.places.first())
+            .and_then(|(plan, top)| Some(&plan.nodes[plan.parent(*top)?]));
+        above.is_some_and(|above| above.name.contains("Broadcast"))
+            || self.includes(&["BroadcastExchange"])
+    }
+
     pub fn joins(&self) -> bool {
         self.shuffle_join().is_some()
             || self.has_rdd_operation(&["CoGroupedRDD", "SortMergeJoin", "ShuffledHashJoin"])

@@ -1,7 +1,7 @@
 use std::cell::OnceCell;
 
 use serde_json::Value;
-use sparkwhy_model::{Executor, Metric, Run, Stage};
+use sparkwhy_model::{Executor, Measure, Metric, Run, Stage};
 use sparkwhy_report::{Evidence, Location, Ratios, Saving, StageRef, Unit};
 
 use super::Operators;
@@ -71,6 +71,15 @@ impl<'a> StageFacts<'a> {
         let words =
             [self.stage.name.as_str()].into_iter().chain(operations).collect::<Vec<_>>().join(" ");
         (words + &self.operators().keys()).replace(|c: char| c.is_ascii_digit(), "")
+    }
+
+    /// The lower of two middle values, since in a stage of two tasks the upper is the outlier itself.
+    pub fn median(&self, measure: impl Into<Measure> + Copy) -> Option<i64> {
+        let tasks = &self.stage.tasks;
+        tasks
+            .quantiles(measure, &[0.499_999])
+            .map(|values| values[0])
+            .or_else(|| tasks.median(measure))
     }
 
     /// Time spent in tasks, of which deserialization is not part of Spark's "run time".

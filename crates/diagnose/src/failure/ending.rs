@@ -1,135 +1,161 @@
-//! Which failures a run had, and whether one of them ended it.
+//! Whether the run failed, on whose word, and which errors may have ended it.
 
-use sparkwhy_model::{EndReason, Job, Millis, Position, Run, Stage, StageStatus, TaskFailure};
-use sparkwhy_report::{Outcome, OutcomeBasis};
-use sparkwhy_settings::Version;
+use sparkwhy_model::{Process, RecordKind, Run, TextLog};
+use sparkwhy_report::{Cause, Outcome, OutcomeBasis};
+
+use super::{Incident, Incidents, Origin};
 
 pub(crate) struct Ending<'a> {
     pub outcome: Option<(Outcome, OutcomeBasis)>,
-    /// The first real failure after the last job that succeeded.
-    pub last_word: Option<Failure<'a>>,
-    /// Failures after which the application went on.
-    pub survived: Vec<Failure<'a>>,
-    pub failed_jobs: u64,
+    /// Errors that no successful job followed, the likeliest to have ended the run first.
+    pub leads: Vec<(Standing, &'a Incident<'a>)>,
+    /// Failed jobs and queries after which the application went on.
+    pub survived: Vec<&'a Incident<'a>>,
 }
 
-/// A job, query or stream that failed.
-pub(crate) struct Failure<'a> {
-    /// "Job 4".
-    pub subject: String,
-    /// The fullest account of the error.
-    pub text: &'a str,
-    pub at: Option<Millis>,
-    pub position: Position,
-    pub sql_execution: Option<u64>,
-    pub stage: Option<&'a Stage>,
-    /// The task attempt whose failure was the last straw.
-    pub task: Option<&'a TaskFailure>,
+/// How strongly an error's place says that it ended the run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Standing {
+    FailedJob,
+    /// Nothing in the driver caught it, or the cluster manager gives it as the reason.
+    Uncaught,
+    /// A query failed outside its tasks, or jobs were cancelled.
+    FailedQuery,
+    Error,
+    /// A warning, or a trace at INFO.
+    Remark,
 }
 
 impl<'a> Ending<'a> {
-    pub fn of(run: &'a Run) -> Self {
-        let mut failures: Vec<_> = run.jobs.values().filter_map(|job| of_job(run, job)).collect();
-        let failed_jobs = failures.len() as u64;
-        let explained: foldhash::HashSet<_> = failures
-            .iter()
-            .filter(|job| !job.is_cancellation())
-            .filter_map(|job| job.sql_execution)
-            .collect();
-        failures.extend(run.sql.values().filter(|sql| !explained.contains(&sql.id)).filter_map(
-            |sql| {
-                let end = sql.end.as_ref()?;
-                let query = Failure::new(
-                    format!("Query {}", sql.id),
-                    end.error.as_ref()?,
-                    Some(end.at),
-                    end.position,
-                );
-                Some(Failure { sql_execution: Some(sql.id), ..query })
-                    .filter(|query| !is_stream_stopping(run, query.text))
-            },
-        ));
-        failures.extend(run.streams.values().filter_map(|stream| {
-            let (text, position) = stream.error.as_ref()?;
-            Some(Failure::new("A streaming query".into(), text, None, *position))
-        }));
-        failures.sort_by_key(|failure| failure.position);
-
-        let last_success =
-            run.jobs.values().filter(|job| job.succeeded()).map(|job| job.start_position).max();
-        let last = failures
-            .split_off(failures.partition_point(|failure| Some(failure.position) < last_success));
-        let last_word = last.into_iter().min_by_key(Failure::is_cancellation);
-        failures.retain(|failure| !failure.is_cancellation());
-
-        let application = &run.application;
-        let outcome = match application.ended {
-            None => Outcome::Incomplete,
-            Some(_)
-                if last_word.is_some() || application.exit_code.is_some_and(|code| code != 0) =>
-            {
-                Outcome::Failed
+    pub fn of(run: &'a Run, incidents: &'a Incidents<'a>) -> Self {
+        let driver_log = driver_log(run);
+        let exit_code_says_failed = run.application.exit_code.is_some_and(|code| code != 0);
+        let (mut leads, mut survived) = (Vec::new(), Vec::new());
+        for incident in incidents.iter() {
+            match incident.origin {
+                Origin::Job(failure) if failure.is_last => {
+                    let ran_tasks = failure.stage.is_some() && !failure.is_cancellation();
+                    leads.push((
+                        if ran_tasks { Standing::FailedJob } else { Standing::FailedQuery },
+                        incident,
+                    ));
+                }
+                Origin::Job(failure) if !failure.is_cancellation() => survived.push(incident),
+                Origin::Log(log, record) => leads
+                    .extend(standing(incident, log, record).map(|standing| (standing, incident))),
+                _ => {}
             }
-            Some(_) => Outcome::Succeeded,
-        };
-        Self {
-            outcome: Some((outcome, OutcomeBasis::EventLog)),
-            last_word,
-            survived: failures,
-            failed_jobs,
         }
+        // A handler that writes an audit row and then exits with an error has not survived the failure.
+        if exit_code_says_failed
+            && !leads.iter().any(|(standing, _)| *standing <= Standing::FailedQuery)
+        {
+            leads.extend(survived.pop().map(|last| (Standing::FailedJob, last)));
+        }
+        // The event log's account of a job comes first, as it is tied to stages and tasks.
+        leads.sort_by_key(|(standing, incident)| {
+            (
+                *standing,
+                incident.reading.id() == "context-shut-down",
+                !matches!(incident.origin, Origin::Job(_)),
+            )
+        });
+
+        let says_failed = |basis| {
+            leads.iter().any(|(standing, incident)| match incident.origin {
+                // A query's error that the driver's whole log does not end on was caught.
+                Origin::Job(failure) => {
+                    basis == OutcomeBasis::EventLog
+                        && (*standing == Standing::FailedJob
+                            || failure.is_cancellation()
+                            || driver_log.is_none_or(|log| log.milestones.stopped.is_none()))
+                }
+                _ => basis == OutcomeBasis::DriverLog && *standing <= Standing::FailedQuery,
+            })
+        };
+        let final_status = run.logs.iter().rev().find_map(|log| log.milestones.final_status);
+        let outcome = match (final_status, run.application.ended) {
+            (Some((true, _)), _) => Some((Outcome::Succeeded, OutcomeBasis::ClusterManager)),
+            (Some((false, _)), _) => Some((Outcome::Failed, OutcomeBasis::ClusterManager)),
+            _ if says_failed(OutcomeBasis::DriverLog) => {
+                Some((Outcome::Failed, OutcomeBasis::DriverLog))
+            }
+            (_, Some(_)) if exit_code_says_failed || says_failed(OutcomeBasis::EventLog) => {
+                Some((Outcome::Failed, OutcomeBasis::EventLog))
+            }
+            _ if driver_log.is_some_and(|log| log.milestones.stopped.is_some()) => {
+                Some((Outcome::Succeeded, OutcomeBasis::DriverLog))
+            }
+            (_, Some(_)) => Some((Outcome::Succeeded, OutcomeBasis::EventLog)),
+            _ if run.has_event_log() => Some((Outcome::Incomplete, OutcomeBasis::EventLog)),
+            _ => driver_log.map(|_| (Outcome::Incomplete, OutcomeBasis::DriverLog)),
+        };
+        Self { outcome, leads, survived }
+    }
+
+    pub fn is(&self, outcome: Outcome) -> bool {
+        self.outcome.is_some_and(|(actual, _)| actual == outcome)
     }
 }
 
-impl<'a> Failure<'a> {
-    fn new(subject: String, text: &'a str, at: Option<Millis>, position: Position) -> Self {
-        Self { subject, text, at, position, sql_execution: None, stage: None, task: None }
-    }
-
-    /// Spark cancels the other jobs when one fails or the driver stops, so this is seldom the cause.
-    fn is_cancellation(&self) -> bool {
-        is_cancellation(self.text)
-    }
-}
-
-fn is_cancellation(error: &str) -> bool {
-    let opening = &error[..error.floor_char_boundary(120)];
-    opening.contains("Job ") && opening.contains(" cancelled") && !opening.contains("Job aborted")
-}
-
-/// Stopping a stream cancels or interrupts its running batch, whose job group is the stream's run id.
-fn is_stream_stopping(run: &Run, error: &str) -> bool {
-    let stopped = ["cancelled", "InterruptedException", "Interrupt", "was stopped"]
+/// The driver's log, if it is there from its start.
+pub(crate) fn driver_log(run: &Run) -> Option<&TextLog> {
+    run.logs
         .iter()
-        .any(|word| error.contains(word));
-    stopped && !run.streams.is_empty() && run.streams.values().all(|stream| stream.error.is_none())
+        .map(|log| &**log)
+        .rfind(|log| log.process == Process::Driver && log.milestones.started.is_some())
 }
 
-fn of_job<'a>(run: &'a Run, job: &'a Job) -> Option<Failure<'a>> {
-    let end = job.end.as_ref()?;
-    let error = end.error.as_ref()?;
-    // Adaptive execution cancels stages that a new plan does not need.
-    let query_succeeded =
-        || job.sql_execution.and_then(|id| run.sql.get(&id)).is_some_and(|sql| sql.succeeded());
-    if is_cancellation(error)
-        && (run.settings.version >= Some(Version(3, 4)) && query_succeeded()
-            || is_stream_stopping(run, error))
+fn standing(
+    incident: &Incident,
+    log: &TextLog,
+    record: &sparkwhy_model::LogRecord,
+) -> Option<Standing> {
+    let (milestones, in_executor) = (&log.milestones, matches!(log.process, Process::Executor(_)));
+    if incident.reading.id() == "executor-released"
+        || milestones.last_job_succeeded.is_some_and(|success| success.line > record.last.line)
     {
         return None;
     }
-    let attempts = job.stage_ids.iter().filter_map(|id| run.attempts_of(*id).next_back());
-    let stage = attempts
-        .filter(|stage| stage.status == StageStatus::Failed)
-        .max_by_key(|stage| stage.counts.failed);
-    let task = stage
-        .filter(|_| !is_cancellation(error))
-        .and_then(|stage| stage.failures.iter().rfind(|task| task.attempt.position < end.position));
-    let mut failure = Failure::new(format!("Job {}", job.id), error, end.at, end.position);
-    // Spark 4 often reports the job's error without its causes, which the task's trace has.
-    if let Some(TaskFailure { reason: EndReason::Exception(trace), .. }) = task
-        && (!error.contains("Job aborted") || error.contains("most recent failure"))
-    {
-        failure.text = trace;
+    let first = record.text.lines().next().unwrap_or_default();
+    let is_printed = record.kind == RecordKind::Bare;
+    let uncaught = is_printed
+        && (first.starts_with("Exception in thread \"main\"")
+            || record.text.contains("Traceback (most recent call last)")
+            || record.text.contains("Py4JJavaError"))
+        || [
+            "User class threw exception",
+            "Error initializing SparkContext",
+            "Final app status: FAILED",
+        ]
+        .iter()
+        .any(|words| first.contains(words))
+        || record.kind == RecordKind::PodStatus && milestones.final_status.is_some();
+    let after_stop =
+        !is_printed && milestones.stopping.is_some_and(|stop| stop.line < record.first.line);
+    match () {
+        () if in_executor && after_stop => None,
+        () if in_executor => Some(if record.kind >= RecordKind::Error || is_printed {
+            Standing::Error
+        } else {
+            Standing::Remark
+        }),
+        () if incident.mentions(&["Job aborted due to stage failure"]) => Some(Standing::FailedJob),
+        () if uncaught => Some(Standing::Uncaught),
+        () if incident.reading.id() == "context-shut-down"
+            && first.contains(" failed ")
+            && record.text.contains("cancelled") =>
+        {
+            Some(Standing::FailedQuery)
+        }
+        // Stopping a context interrupts threads and closes connections, and each complains.
+        () if after_stop
+            && !incident.reading.is_memory()
+            && incident.reading.cause != Cause::Cancelled =>
+        {
+            None
+        }
+        () if record.kind >= RecordKind::Error || is_printed => Some(Standing::Error),
+        () => Some(Standing::Remark),
     }
-    Some(Failure { sql_execution: job.sql_execution, stage, task, ..failure })
 }

@@ -2,7 +2,7 @@
 
 use sparkwhy_report::{Cause, Confidence, Retry, Side, Symptom};
 
-use crate::draft::{Draft, Harm, advice};
+use crate::draft::{Draft, advice};
 use crate::signatures::{Signature, Signatures};
 use crate::trace::{Link, Trace};
 
@@ -20,7 +20,7 @@ pub(crate) struct Reading<'a> {
     pub error: String,
     pub side: Option<Side>,
     /// The place of that error in the trace's chain.
-    link: Option<usize>,
+    pub(super) link: Option<usize>,
 }
 
 impl<'a> Reading<'a> {
@@ -66,6 +66,23 @@ impl<'a> Reading<'a> {
         self.trace.links.get(self.link?)
     }
 
+    /// The signature's id, or nothing.
+    pub fn id(&self) -> &'a str {
+        self.signature.map_or("", |signature| &signature.id)
+    }
+
+    pub fn is_trace(&self) -> bool {
+        self.trace.links.iter().any(|link| link.class.is_some() || !link.frames.is_empty())
+    }
+
+    /// A shortage of memory whose cause the error alone does not settle.
+    pub fn is_memory(&self) -> bool {
+        match self.symptom() {
+            Symptom::HeapOom => self.cause == Cause::Unknown,
+            symptom => symptom == Symptom::MemoryKill,
+        }
+    }
+
     pub fn symptom(&self) -> Symptom {
         let thrown = if self.side == Some(Side::Executor) {
             Symptom::TaskException
@@ -75,14 +92,14 @@ impl<'a> Reading<'a> {
         self.signature.and_then(|signature| signature.symptom).unwrap_or(thrown)
     }
 
-    pub fn retry(&self) -> Retry {
+    fn retry(&self) -> Retry {
         let of_own_code =
             if self.cause == Cause::UserException { Retry::Futile } else { Retry::Unknown };
         self.signature.and_then(|signature| signature.retry).unwrap_or(of_own_code)
     }
 
     /// The finding as far as this error alone goes.
-    pub fn draft(&self, harm: Harm) -> Draft {
+    pub fn draft(&self) -> Draft {
         let location = self.trace.location();
         let (summary, steps) = match (self.signature, self.cause) {
             (Some(signature), _) => (signature.summary.clone(), signature.advice.clone()),
@@ -109,8 +126,9 @@ impl<'a> Reading<'a> {
                 ],
             ),
         };
-        let mut draft = Draft::new(self.cause, self.symptom(), self.confidence, harm, summary)
+        let mut draft = Draft::new(self.cause, self.symptom(), self.confidence, summary)
             .fixed_by(advice(steps));
+        draft.retry = self.retry();
         let kind = self
             .signature
             .map(|signature| signature.id.as_str())

@@ -1,7 +1,7 @@
 use sparkwhy_model::Metric;
 use sparkwhy_report::{Cause, Confidence, Symptom, Unit, human};
 
-use super::Rule;
+use super::{Check, Rule};
 use crate::draft::{Draft, Harm, advice};
 use crate::facts::{StageFacts, ratio};
 
@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
          heavy; below that the tasks may just be too small, and the cause is unknown.",
         "The saving is the median deserialize time, for every task.",
     ],
-    check: |facts| facts.stages.iter().filter_map(check).collect(),
+    check: Check::Stage(check),
 };
 
 fn check(facts: &StageFacts) -> Option<Draft> {
@@ -45,18 +45,18 @@ fn check(facts: &StageFacts) -> Option<Draft> {
     );
     let draft = if median >= HEAVY_MS {
         let confidence = if median >= 2 * HEAVY_MS { Confidence::High } else { Confidence::Medium };
-        Draft::new(Cause::HeavyClosure, Symptom::Slow, confidence, harm, summary).fixed_by(advice([
+        Draft::new(Cause::HeavyClosure, Symptom::Slow, confidence, summary).fixed_by(advice([
             "Broadcast the large object that the task's function captures, so that each executor deserializes it once. If there is \
              none, the plan or lineage is very long: cut it with a checkpoint.",
         ]))
     } else {
-        Draft::new(Cause::Unknown, Symptom::Slow, Confidence::Low, harm, summary)
+        Draft::new(Cause::Unknown, Symptom::Slow, Confidence::Low, summary)
             .or(&[Cause::TooManyPartitions, Cause::HeavyClosure])
             .fixed_by(advice([
                 "Use fewer, larger partitions, so that this fixed cost is paid less often.",
             ]))
     };
-    Some(draft.in_stage(facts).showing([
+    Some(draft.in_stage(facts).costing(harm).showing([
         facts.evidence("serialization overhead", facts.ratios.serialization_overhead, Unit::Ratio),
         facts.evidence("median deserialize time", median, Unit::Ms),
     ]))

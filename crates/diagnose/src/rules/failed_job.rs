@@ -1,97 +1,163 @@
-use sparkwhy_report::{Cause, Confidence, Outcome, Retry, Side, Step, Symptom, Unit, human};
+use sparkwhy_model::Process;
+use sparkwhy_report::{Cause, Confidence, Outcome, OutcomeBasis, Severity, Step, Symptom, human};
 
-use super::Rule;
-use crate::draft::{self, Draft, Harm, advice};
+use super::{Check, Rule};
+use crate::draft::{Draft, Harm, advice};
 use crate::facts::Facts;
-use crate::failure::{Failure, Reading};
+use crate::failure::{self, Incident, Origin, Standing};
 
 /// A notebook can fail thousands of times; the latest failures are the ones that its user remembers.
-const SURVIVED_READ: usize = 200;
+const SURVIVED_READ: usize = 50;
+const LEADS_FOLLOWED: usize = 40;
 
 pub(super) const RULE: Rule = Rule {
     id: "failed-job",
-    causes: &[Cause::UserException],
+    causes: &[],
     explanation: &[
-        "A job, query or stream failed.",
-        "The rule reads past Spark's wrappers to the deepest error and looks it up among the signatures. One that matches none, and \
-         was thrown from the job's own code, is a user exception. Jobs that Spark cancelled after the failure are consequences.",
-        "A failure that no successful job follows ended the application, and is critical. One that the application survived is a \
-         warning.",
+        "A job, query, stream or driver failed, or stopped with work unfinished.",
+        "The rule starts from the error that no successful job followed, reads past Spark's wrappers to the deepest error, and looks \
+         it up among the signatures. One that matches none, and was thrown from the job's own code, is a user exception.",
+        "An error that is a consequence is followed back: a fetch failure to the executor that held the files, a lost executor to why \
+         it went, a silent one to its GC log, and a memory failure to what filled the memory. Where the evidence stops, the cause is \
+         unknown, and the finding says what to collect.",
+        "The failure that ended the application is critical. One that it survived is a warning.",
     ],
-    check,
+    check: Check::Run(check),
 };
 
 fn check(facts: &Facts) -> Vec<Draft> {
-    let ending = &facts.ending;
-    let last = ending.last_word.iter().map(|failure| explain(facts, failure, true));
-    let survived = ending
-        .survived
-        .iter()
-        .rev()
-        .take(SURVIVED_READ)
-        .map(|failure| explain(facts, failure, false));
-    last.chain(unexplained_exit(facts)).chain(survived).collect()
-}
-
-fn explain(facts: &Facts, failure: &Failure, fatal: bool) -> Draft {
-    let mut reading = Reading::of(failure.text, facts.signatures);
-    reading.side = if failure.task.is_some() {
-        Some(Side::Executor)
-    } else {
-        reading.side.or(Some(Side::Driver))
-    };
-    let mut draft =
-        reading.draft(if fatal { Harm::Fatal(reading.retry()) } else { Harm::FailedJob });
-    let quote = |position| {
-        vec![draft::evidence(facts.run, position, "error", reading.error.as_str(), Unit::Text)]
-    };
-    if let (Some(stage), Some(last)) = (failure.stage, failure.task) {
-        let (task, executor) = (&last.attempt.task, facts.run.executor(last.attempt.task.executor));
-        let tries =
-            stage.failures.iter().filter(|other| other.attempt.task.index == task.index).count()
-                as u64;
-        let text = format!(
-            "Task {} of stage {} failed {}, on executor {}.",
-            task.index,
-            stage.key.id,
-            human::counted(tries, "time"),
-            executor.id,
-        );
-        draft.chain.push(Step {
-            at: draft::timestamp(task.finished),
-            text,
-            evidence: quote(last.attempt.position),
-        });
-    }
-    let text = format!(
-        "{} failed, and {}.",
-        failure.subject,
-        if fatal { "no job succeeded after it" } else { "the application went on" }
-    );
-    draft.chain.push(Step {
-        at: failure.at.and_then(draft::timestamp),
-        text,
-        evidence: quote(failure.position),
+    let survived = facts.ending.survived.iter().rev().take(SURVIVED_READ).map(|incident| {
+        concluded(facts, failure::explain(facts, incident), incident, "the application went on")
+            .costing(Harm::Stated(Severity::Warning))
     });
-    draft.evidence = draft.chain[0].evidence.clone();
-    draft.sql_execution = failure.sql_execution;
-    match failure.stage.and_then(|stage| facts.stage(stage.key)) {
-        Some(stage) => draft.in_stage(stage),
-        None => draft,
-    }
+    last_word(facts).into_iter().chain(survived).collect()
 }
 
-fn unexplained_exit(facts: &Facts) -> Option<Draft> {
-    let failed = matches!(facts.ending.outcome, Some((Outcome::Failed, _)))
-        && facts.ending.last_word.is_none();
-    let code = facts.run.application.exit_code.filter(|_| failed)?;
-    let summary = format!("The driver ended with exit code {code}, and no job failed.");
-    let draft = Draft::new(
-        Cause::Unknown,
-        Symptom::DriverException,
-        Confidence::Low,
-        Harm::Fatal(Retry::Unknown),
-        summary,
+fn last_word(facts: &Facts) -> Option<Draft> {
+    let ending = &facts.ending;
+    let (failed, succeeded) = (ending.is(Outcome::Failed), ending.is(Outcome::Succeeded));
+    let is_decisive =
+        ending.leads.first().is_some_and(|(standing, _)| *standing <= Standing::FailedQuery);
+    if !is_decisive && let Some(stalled) = failure::unfinished_work(facts, None) {
+        return Some(stalled.costing(Harm::Fatal));
+    }
+    // Beside an event log or a driver's log, executors' errors count only as the reason for theirs.
+    let knows_the_driver = ending.outcome.is_some();
+    let in_executor_log = |incident: &Incident| matches!(incident.origin, Origin::Log(log, _) if matches!(log.process, Process::Executor(_)));
+    let leads = ending.leads.iter().filter(|(standing, lead)| {
+        failed
+            || !(knows_the_driver && in_executor_log(lead)
+                || succeeded && *standing == Standing::Remark)
+    });
+    let mut explained = leads
+        .take(LEADS_FOLLOWED)
+        .map(|(standing, lead)| (*standing, *lead, failure::explain(facts, lead)));
+    let Some((standing, lead, first)) = explained.next() else {
+        return failed.then(|| unexplained(facts));
+    };
+
+    // A wrapper says that the reason lies elsewhere. An error that is merely unknown may be the reason itself.
+    let is_wrapper = lead.reading.signature.is_some() || !lead.reading.is_trace();
+    let has_own_symptom = !matches!(
+        first.symptom,
+        Symptom::DriverException | Symptom::TaskException | Symptom::Stalled
     );
-    Some(draft.fixed_by(advice(["The reason is in the driver log."])))
+    let says_more = |(other, _, draft): &(Standing, &Incident, Draft)| {
+        let informs = draft.cause != Cause::Unknown
+            || is_wrapper
+                && !matches!(draft.symptom, Symptom::DriverException | Symptom::TaskException);
+        informs && (is_wrapper || *other <= Standing::FailedQuery || standing >= Standing::Error)
+    };
+    let better = if first.cause == Cause::Unknown && !has_own_symptom {
+        explained.find(says_more)
+    } else {
+        None
+    };
+    let (found_at, mut draft) =
+        better.map_or((standing, first), |(standing, _, draft)| (standing, draft));
+    if found_at == Standing::Remark && knows_the_driver
+        || found_at >= Standing::Error && !failed && knows_the_driver
+    {
+        draft.confidence = draft.confidence.min(Confidence::Medium);
+    }
+    // The driver's own trace shows the user's line where a task's does not.
+    let mut decisive = ending
+        .leads
+        .iter()
+        .filter(|(standing, _)| *standing <= Standing::FailedQuery)
+        .take(LEADS_FOLLOWED);
+    draft.location =
+        draft.location.or_else(|| decisive.find_map(|(_, lead)| lead.reading.trace.location()));
+
+    let tells_nothing = draft.cause == Cause::Unknown
+        && lead.reading.signature.is_none()
+        && (standing == Standing::Remark || !lead.reading.is_trace() || succeeded);
+    let harm = match () {
+        () if failed => Harm::Fatal,
+        () if tells_nothing => Harm::Stated(Severity::Info),
+        () if succeeded || found_at == Standing::Remark && !knows_the_driver => {
+            Harm::Stated(Severity::Warning)
+        }
+        () => Harm::Fatal,
+    };
+    Some(concluded(facts, draft, lead, "no job succeeded after it").costing(harm))
+}
+
+/// Ends the chain with what the user saw.
+fn concluded(facts: &Facts, mut draft: Draft, lead: &Incident, and_then: &str) -> Draft {
+    let text = match lead.origin {
+        Origin::Job(failure) => {
+            draft.sql_execution = draft.sql_execution.or(failure.sql_execution);
+            if draft.chain.is_empty() {
+                draft.chain.extend(failed_task(facts, lead));
+            }
+            format!("{} failed, and {and_then}.", failure.subject)
+        }
+        _ if draft.chain.last().is_some_and(|last| last.evidence == [lead.evidence()]) => {
+            return draft;
+        }
+        _ if draft.error.as_ref() == Some(&lead.reading.error) => {
+            "The log ends on this error.".to_owned()
+        }
+        _ => format!("What was reported last: {}", human::excerpt(&lead.reading.error, 160)),
+    };
+    draft.then(lead.step(text))
+}
+
+fn failed_task(facts: &Facts, lead: &Incident) -> Option<Step> {
+    let Origin::Job(failure) = lead.origin else { return None };
+    let (stage, last) = (failure.stage?, failure.task?);
+    let tries = stage
+        .failures
+        .iter()
+        .filter(|other| other.attempt.task.index == last.attempt.task.index)
+        .count() as u64;
+    let incident = facts.incidents.iter().find(
+        |incident| matches!(incident.origin, Origin::Task(task) if std::ptr::eq(task, last)),
+    )?;
+    Some(incident.step(format!(
+        "Task {} of stage {} failed {}, on executor {}.",
+        last.attempt.task.index,
+        stage.key.id,
+        human::counted(tries, "time"),
+        incident.executor?
+    )))
+}
+
+fn unexplained(facts: &Facts) -> Draft {
+    let summary = match (facts.ending.outcome, facts.run.application.exit_code) {
+        (Some((_, OutcomeBasis::EventLog)), Some(code)) => {
+            format!("The driver ended with exit code {code}, and no job failed.")
+        }
+        _ => {
+            "The cluster manager says that the application failed, and the input does not say why."
+                .to_owned()
+        }
+    };
+    let steps = [
+        "Diagnose again with the driver log: spark-submit's output, yarn logs -applicationId ID, or kubectl logs of the driver pod.",
+    ];
+    Draft::new(Cause::Unknown, Symptom::DriverException, Confidence::Low, summary)
+        .fixed_by(advice(steps))
+        .costing(Harm::Fatal)
 }

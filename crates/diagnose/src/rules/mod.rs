@@ -3,13 +3,16 @@
 mod deserialization;
 mod failed_job;
 mod gc_pressure;
+mod heap_pressure;
+mod jvm_snapshots;
 mod long_tail;
+mod retries;
 mod spill;
 
 use sparkwhy_report::Cause;
 
 use crate::draft::Draft;
-use crate::facts::Facts;
+use crate::facts::{Facts, StageFacts};
 
 pub(crate) struct Rule {
     pub id: &'static str,
@@ -17,8 +20,23 @@ pub(crate) struct Rule {
     pub causes: &'static [Cause],
     /// Paragraphs for `sparkwhy explain` and the reference. The first says what it looks for.
     pub explanation: &'static [&'static str],
-    pub check: fn(&Facts) -> Vec<Draft>,
+    pub check: Check,
 }
 
-pub(crate) const ALL: &[Rule] =
-    &[failed_job::RULE, long_tail::RULE, spill::RULE, gc_pressure::RULE, deserialization::RULE];
+#[derive(Clone, Copy)]
+pub(crate) enum Check {
+    Run(fn(&Facts) -> Vec<Draft>),
+    /// Of all such rules, only the one that explains a stage best is heard.
+    Stage(fn(&StageFacts) -> Option<Draft>),
+}
+
+pub(crate) const ALL: &[Rule] = &[
+    failed_job::RULE,
+    long_tail::RULE,
+    spill::RULE,
+    gc_pressure::RULE,
+    deserialization::RULE,
+    retries::RULE,
+    heap_pressure::RULE,
+    jvm_snapshots::RULE,
+];

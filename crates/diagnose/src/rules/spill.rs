@@ -1,7 +1,7 @@
 use sparkwhy_model::Metric;
 use sparkwhy_report::{Cause, Confidence, Symptom, Unit, human};
 
-use super::Rule;
+use super::{Check, Rule};
 use crate::draft::{Draft, Harm, advice};
 use crate::facts::{Imbalance, StageFacts, ratio};
 use crate::fixes;
@@ -27,7 +27,7 @@ pub(super) const RULE: Rule = Rule {
         "Spark does not time spills. The saving prices them at 400 MB/s in memory plus 100 MB/s on disk, and at no more than half \
          of the stage.",
     ],
-    check: |facts| facts.stages.iter().filter_map(check).collect(),
+    check: Check::Stage(check),
 };
 
 fn check(facts: &StageFacts) -> Option<Draft> {
@@ -52,19 +52,19 @@ fn check(facts: &StageFacts) -> Option<Draft> {
     let largest = stage.slowest.iter().find(|slow| slow.task.metrics[Metric::DiskSpilled] > 0);
     let draft = match largest.filter(|_| !in_most).and_then(|largest| Imbalance::of(facts, largest))
     {
-        Some(Imbalance { cause, confidence, summary, evidence, bytes, median_bytes }) => {
+        Some(Imbalance { cause, confidence, summary, evidence, bytes, median_bytes, .. }) => {
             let fix = fixes::for_skew(cause, facts, Some((bytes, median_bytes)));
-            Draft::new(cause, Symptom::Spill, confidence, harm, format!("{summary} {spilled}"))
+            Draft::new(cause, Symptom::Spill, confidence, format!("{summary} {spilled}"))
                 .showing(evidence)
                 .fixed_by(fix)
         }
         None if in_most && !multiplies && stage.task_count > 1 => {
             let summary = format!("The partitions are too large for a task's memory: {spilled}");
-            Draft::new(Cause::TooFewPartitions, Symptom::Spill, Confidence::Medium, harm, summary)
+            Draft::new(Cause::TooFewPartitions, Symptom::Spill, Confidence::Medium, summary)
                 .or(&[Cause::TooManyCores, Cause::HeapTooSmall])
                 .fixed_by(fixes::more_partitions(facts, overflow(facts)))
         }
-        None => Draft::new(Cause::Unknown, Symptom::Spill, Confidence::Low, harm, spilled)
+        None => Draft::new(Cause::Unknown, Symptom::Spill, Confidence::Low, spilled)
             .or(&[
                 Cause::RowExplosion,
                 Cause::TooFewPartitions,
@@ -75,7 +75,7 @@ fn check(facts: &StageFacts) -> Option<Draft> {
                 "See which operator spills, and how many rows reach it: sparkwhy plan.",
             ])),
     };
-    Some(draft.in_stage(facts).showing([
+    Some(draft.in_stage(facts).costing(harm).showing([
         facts.evidence("tasks that spilled", stage.spilled_tasks, Unit::Count),
         facts.evidence("memory spilled", memory, Unit::Bytes),
         facts.evidence("disk spilled", disk, Unit::Bytes),

@@ -37,6 +37,11 @@ pub(crate) fn decompressed<'a>(stored: impl Read + Send + 'a) -> io::Result<(Rea
     Err(Excess::Wrappings.into())
 }
 
+/// Without a byte order mark, and converted if that mark says UTF-16.
+pub(crate) fn as_utf8(bytes: Reader<'_>) -> impl Read + Send {
+    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
 /// The first `bytes` of `reader`, and a reader that still yields all of it, errors included.
 pub(crate) fn peek(mut reader: Reader<'_>, bytes: usize) -> (Vec<u8>, Reader<'_>) {
     let mut head = Vec::with_capacity(bytes);

@@ -1,7 +1,6 @@
 //! Reads one event log: chunks of whole lines are decoded on every core and folded in order.
 
 mod assembler;
-mod chunks;
 mod decoder;
 mod pipeline;
 mod shortcut;
@@ -9,11 +8,10 @@ mod wire;
 
 use std::num::NonZero;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use sparkwhy_model::{Budget, Run};
 
 use crate::input::Part;
-use crate::{Progress, ReadError};
+use crate::{Progress, ReadError, codec};
 use assembler::Assembler;
 
 /// The files of one event log, in order.
@@ -43,6 +41,10 @@ impl Default for ReadOptions {
 }
 
 impl EventLog {
+    pub fn folder(&self) -> &str {
+        self.parts[0].folder()
+    }
+
     pub fn stored_bytes(&self) -> u64 {
         self.parts.iter().fold(0, |sum, part| part.size.saturating_add(sum))
     }
@@ -54,11 +56,7 @@ impl EventLog {
             for part in &self.parts {
                 assembler.start_part(part.file_name());
                 let read = part.read(Some(progress), |bytes| {
-                    let text = DecodeReaderBytesBuilder::new()
-                        .utf8_passthru(true)
-                        .strip_bom(true)
-                        .build(bytes);
-                    pipeline::run(text, &mut assembler, options)
+                    pipeline::run(codec::as_utf8(bytes), &mut assembler, options)
                 });
                 let damage = read.map_err(|error| ReadError::new(&part.name, error))?;
                 assembler.end_part(damage);

@@ -9,8 +9,8 @@ use std::thread;
 
 use super::ReadOptions;
 use super::assembler::Assembler;
-use super::chunks::Chunks;
 use super::decoder::{Batch, Decoder};
+use crate::chunks::Chunks;
 use crate::error::Excess;
 
 /// Plans are decoded by recursion, down to [`crate::limits::PLAN_DEPTH`].

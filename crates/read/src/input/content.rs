@@ -12,6 +12,7 @@ pub(super) enum Content {
     EventLog {
         rollover: Option<Rollover>,
     },
+    Text,
     Zip,
     Tar,
     /// With the reason why it is no log.
@@ -61,7 +62,9 @@ fn classify(head: &[u8]) -> Content {
         None if names_spark_event(&text) => Content::Other(
             "holds Spark events, but not one to a line; `jq -c .` restores that (`jq -c '.[]'` for an array)",
         ),
-        None => Content::Other("is not a Spark event log"),
+        // Rotating a log in place can leave it padded with zeros, which is all that text has of them.
+        None if text.trim_matches('\0').contains('\0') => Content::Other("is not a log"),
+        None => Content::Text,
     }
 }
 

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use crate::codec::{self, Reader};
 use crate::error::Excess;
-use crate::{EventLog, ReadError, limits};
+use crate::{EventLog, ReadError, TextFile, limits};
 use content::Content;
 pub(crate) use part::Part;
 use part::{Origin, Slice};
@@ -27,6 +27,7 @@ pub enum Input {
 
 pub struct Discovery {
     pub event_logs: Vec<EventLog>,
+    pub texts: Vec<TextFile>,
     pub skipped: Vec<Skipped>,
 }
 
@@ -36,22 +37,44 @@ pub struct Skipped {
     pub name: String,
     /// Completes a sentence that starts with the name.
     pub reason: String,
+    /// It may have been a log, so something is lost.
+    pub damaged: bool,
+}
+
+impl Skipped {
+    pub fn unreadable(name: &str, error: &impl std::fmt::Display) -> Self {
+        Self { name: name.to_owned(), reason: format!("cannot be read: {error}"), damaged: true }
+    }
+}
+
+impl std::fmt::Display for Skipped {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} {}.", self.name, self.reason)
+    }
 }
 
 pub fn discover(inputs: Vec<Input>) -> Result<Discovery, ReadError> {
     let mut search = Search::default();
     for input in inputs {
         match input {
-            Input::Path(path) => search.path(&path)?,
+            // Files are grouped by folder, so `./a` and `a` must be one spelling.
+            Input::Path(path) => search.path(
+                path.strip_prefix(".").ok().filter(|rest| *rest != Path::new("")).unwrap_or(&path),
+            )?,
             Input::Stream { name, reader } => search.stream(name, reader)?,
         }
     }
-    Ok(Discovery { event_logs: group::into_logs(search.event_parts), skipped: search.skipped })
+    Ok(Discovery {
+        event_logs: group::into_logs(search.event_parts),
+        texts: search.texts,
+        skipped: search.skipped,
+    })
 }
 
 #[derive(Default)]
 struct Search {
     event_parts: Vec<group::Candidate>,
+    texts: Vec<TextFile>,
     skipped: Vec<Skipped>,
     files: usize,
 }
@@ -88,13 +111,13 @@ impl Search {
                             size: metadata.len(),
                             origin: Origin::File(path),
                         },
-                        0,
+                        1,
                     )?;
                 }
                 Ok(_) => {}
                 Err(error) => {
                     let name = error.path().unwrap_or(folder).display().to_string();
-                    self.skip_unreadable(name, &error.into());
+                    self.skipped.push(Skipped::unreadable(&name, &error));
                 }
             }
         }
@@ -119,12 +142,15 @@ impl Search {
             return Ok(());
         }
         match self.part(part, depth) {
-            Err(ReadError::Io { name, error }) => self.skip_unreadable(name, &error),
+            Err(ReadError::Io { name, error }) => {
+                self.skipped.push(Skipped::unreadable(&name, &error))
+            }
             other => other?,
         }
         Ok(())
     }
 
+    /// `depth` counts the folder and the archives around it.
     fn part(&mut self, part: Part, depth: usize) -> Result<(), ReadError> {
         let content = part.read(None, |reader| Ok(content::recognise(reader)?.0));
         let content = content.map_err(|error| ReadError::new(&part.name, error))?;
@@ -137,12 +163,16 @@ impl Search {
                 self.event_parts.push(group::Candidate { part, rollover });
                 return Ok(());
             }
+            Content::Text => {
+                self.texts.push(TextFile { part, named: depth == 0 });
+                return Ok(());
+            }
             Content::Other(reason) => {
-                if !is_bookkeeping(part.file_name())
-                    || self.skipped.is_empty() && self.event_parts.is_empty()
-                {
-                    self.skipped.push(Skipped { name: part.name, reason: reason.to_owned() });
-                }
+                self.skipped.push(Skipped {
+                    name: part.name,
+                    reason: reason.to_owned(),
+                    damaged: false,
+                });
                 return Ok(());
             }
             _ if depth == limits::WRAPPINGS => {
@@ -157,13 +187,10 @@ impl Search {
             self.skipped.push(Skipped {
                 name: part.name,
                 reason: format!("is cut off or damaged, so later files are lost ({error})"),
+                damaged: true,
             });
         }
         listing.members.into_iter().try_for_each(|member| self.member(member, depth + 1))
-    }
-
-    fn skip_unreadable(&mut self, name: String, error: &io::Error) {
-        self.skipped.push(Skipped { name, reason: format!("cannot be read: {error}") });
     }
 }
 

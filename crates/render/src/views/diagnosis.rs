@@ -46,8 +46,10 @@ fn title(application: &Application) -> Vec<Span> {
             "ended{after}; went on past {}",
             human::counted(application.failed_jobs, "failed job")
         )),
-        (Some(Outcome::Succeeded), Some(OutcomeBasis::EventLog)) => Tone::Good
-            .of(format!("ended; no failure recorded  {}", time(application.duration_ms).0)),
+        (Some(Outcome::Succeeded), Some(OutcomeBasis::EventLog | OutcomeBasis::DriverLog)) => {
+            Tone::Good
+                .of(format!("ended; no failure recorded  {}", time(application.duration_ms).0))
+        }
         (Some(Outcome::Succeeded), _) => Tone::Good.of(format!("succeeded{after}")),
         (None, _) => Span::from("outcome not stated"),
     };
@@ -74,6 +76,11 @@ fn no_verdict(report: &Report) -> Span {
         human::counted(application.tasks, "task")
     );
     match application.outcome {
+        _ if application.stages == 0
+            && application.outcome_basis != Some(OutcomeBasis::EventLog) =>
+        {
+            "No error or other trouble found in the input.".into()
+        }
         _ if application.tasks == 0 => {
             Tone::Warning.of("Could not tell: the input records no finished task.")
         }

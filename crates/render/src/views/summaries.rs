@@ -1,4 +1,4 @@
-use sparkwhy_report::{Outcome, Report};
+use sparkwhy_report::{Outcome, OutcomeBasis, Report};
 
 use super::diagnosis::label;
 use super::time;
@@ -38,7 +38,13 @@ fn row(report: &Report) -> [Span; 6] {
     };
     let verdict = match report.verdict() {
         Some(finding) => Tone::from(finding.severity).of(label(finding)),
-        None => Tone::Faint.of(if application.tasks == 0 { "no tasks" } else { "nothing found" }),
+        None => Tone::Faint.of(
+            if application.tasks == 0 && application.outcome_basis == Some(OutcomeBasis::EventLog) {
+                "no tasks"
+            } else {
+                "nothing found"
+            },
+        ),
     };
     [
         application.id.as_ref().or(report.sources.first()).cloned().unwrap_or_default().into(),

@@ -4,7 +4,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::Text;
-use crate::mask::{MASK, is_secret_key};
+use crate::mask::{MASK, is_secret_setting};
 
 /// A map of settings whose values are decoded only when wanted.
 #[derive(Default)]
@@ -23,7 +23,7 @@ impl Properties<'_> {
     ) -> Vec<(String, String)> {
         let mut pairs = Vec::new();
         for (Text(key), value) in &self.0 {
-            let secret = is_secret_key(key);
+            let secret = is_secret_setting(key, || text(value));
             if secret {
                 text(value).iter().for_each(|value| found(value));
             }

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use crate::error::Excess;
 use crate::limits;
 
-pub(super) struct Chunks<R> {
+pub(crate) struct Chunks<R> {
     reader: R,
     chunk_bytes: usize,
     /// The start of a line that the last chunk did not finish.

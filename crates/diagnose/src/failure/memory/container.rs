@@ -1,0 +1,175 @@
+//! Memory outside the heap: Python workers, direct buffers, and the container's limit on the sum.
+
+use sparkwhy_model::{Executor, Peak, Run};
+use sparkwhy_report::{Cause, Confidence, Retry, Side, Symptom, human};
+use sparkwhy_settings::units::{MIB, spell_bytes};
+
+use super::load::Load;
+use super::{driver, executor};
+use crate::draft::Draft;
+use crate::facts::{Facts, Heap, ratio};
+use crate::failure::Incident;
+
+const OVERHEAD: &str = "spark.executor.memoryOverhead";
+const PYTHON_LIMIT: &str = "spark.executor.pyspark.memory";
+/// Samples are seconds apart, so the last one before a kill is below the limit.
+const NEAR_THE_LIMIT: f64 = 0.8;
+const PYTHON: &[&str] = &["Python", "Pandas", "InArrow"];
+
+pub(in crate::failure) fn outside_heap(facts: &Facts, incident: &Incident) -> Draft {
+    let mut draft = incident.draft();
+    if incident.reading.side == Some(Side::Driver) || incident.mentions(&["AM Container"]) {
+        let inner = driver::explain(facts, incident);
+        if inner.cause != Cause::Unknown || incident.mentions(&["toPandas", "in collect"]) {
+            let collects = || "The rows brought to the driver do not fit its memory.".to_owned();
+            return if inner.cause == Cause::Unknown {
+                inner.blame(Cause::CollectTooLarge, Confidence::Medium, Retry::Futile, collects())
+            } else {
+                inner
+            };
+        }
+        draft.side = Some(Side::Driver);
+        draft.fix.advice = vec!["Raise spark.driver.memoryOverhead, where the driver's Python process lives, unless the job collects more than it needs.".into()];
+        return draft.or(&[Cause::CollectTooLarge]);
+    }
+    if draft.cause != Cause::OverheadTooSmall {
+        return draft;
+    }
+    let load = Load::behind(facts, incident);
+    let what_happened = incident.step(format!(
+        "{} passed its allowance outside the heap.",
+        incident.executor.map_or("A process".into(), |id| format!("Executor {id}"))
+    ));
+    if let Some(skew) = load.as_ref().and_then(|load| executor::skew_of_unfinished(load.facts)) {
+        let skew =
+            Draft { symptom: draft.symptom, retry: Retry::Futile, error: draft.error, ..skew };
+        return skew.or(&[Cause::OverheadTooSmall]).then(what_happened);
+    }
+    let settings = &facts.run.settings;
+    let key = if incident.reading.id() == "python-memory-exhausted"
+        && settings.stated(PYTHON_LIMIT).is_some()
+    {
+        PYTHON_LIMIT
+    } else {
+        OVERHEAD
+    };
+    if incident.reading.id() != "direct-memory-exhausted" {
+        let now = if key == OVERHEAD { overhead(facts.run) } else { settings.bytes(key, MIB) };
+        draft.fix.conf.extend(
+            now.map(|now| (key.to_owned(), spell_bytes(now.saturating_mul(2) / MIB * MIB))),
+        );
+        draft.fix.advice.insert(0, format!("Raise {key}. A larger heap does not help, and in Python smaller batches and partitions do."));
+    }
+    // With the event log at hand, skew has been ruled out.
+    if load.is_some() {
+        draft.confidence = Confidence::High;
+        draft.alternatives.retain(|other| *other == Cause::UserMemory);
+    }
+    draft.then(what_happened)
+}
+
+fn overhead(run: &Run) -> Option<i64> {
+    let settings = Some(&run.settings).filter(|settings| !settings.is_empty())?;
+    let factor = settings
+        .number("spark.executor.memoryOverheadFactor")
+        .or_else(|| settings.number("spark.kubernetes.memoryOverheadFactor"))
+        .unwrap_or(0.1);
+    let by_factor = || {
+        Some(
+            ((settings.bytes("spark.executor.memory", MIB)? as f64 * factor) as i64).max(384 * MIB),
+        )
+    };
+    settings
+        .bytes(OVERHEAD, MIB)
+        .or_else(|| settings.bytes("spark.yarn.executor.memoryOverhead", MIB))
+        .or_else(by_factor)
+}
+
+fn allowance(run: &Run) -> Option<i64> {
+    let settings = &run.settings;
+    let off_heap = settings
+        .bytes("spark.memory.offHeap.size", 1)
+        .filter(|_| settings.is_on("spark.memory.offHeap.enabled"));
+    let parts = [
+        settings.bytes("spark.executor.memory", MIB)?,
+        overhead(run)?,
+        off_heap.unwrap_or(0),
+        settings.bytes(PYTHON_LIMIT, MIB).unwrap_or(0),
+    ];
+    Some(parts.into_iter().fold(0, i64::saturating_add))
+}
+
+fn resident(executor: &Executor) -> i64 {
+    [
+        Peak::ProcessTreeJVMRSSMemory,
+        Peak::ProcessTreePythonRSSMemory,
+        Peak::ProcessTreeOtherRSSMemory,
+    ]
+    .into_iter()
+    .fold(0, |sum, peak| executor.peaks[peak].saturating_add(sum))
+}
+
+fn runs_python(load: &Load) -> bool {
+    load.facts.operators().includes(PYTHON)
+}
+
+/// Exit code 137 is put down to memory only on other evidence.
+pub(in crate::failure) fn behind_sigkill(facts: &Facts, incident: &Incident) -> Option<Draft> {
+    let (limit, load) = (allowance(facts.run)?, Load::behind(facts, incident));
+    let peak = facts
+        .run
+        .executors
+        .iter()
+        .filter(|executor| executor.removal.is_some())
+        .map(resident)
+        .max()
+        .unwrap_or(0);
+    // Preemption takes executors whatever they run. A limit takes each new one as it reaches the same task.
+    let follows_the_task = load
+        .as_ref()
+        .filter(|load| runs_python(load))
+        .and_then(Load::culprit)
+        .is_some_and(|(_, executors)| executors.len() >= 2);
+    let (confidence, summary) = if ratio(peak, limit) >= NEAR_THE_LIMIT {
+        (
+            Confidence::High,
+            format!(
+                "An executor's processes held {} of the {} allowed when it was killed.",
+                human::bytes(peak),
+                human::bytes(limit)
+            ),
+        )
+    } else {
+        follows_the_task.then(|| (Confidence::Medium, "Each executor that runs the same Python task is killed with SIGKILL, as a memory limit does.".to_owned()))?
+    };
+    let mut killed = incident.clone();
+    killed.reading.cause = Cause::OverheadTooSmall;
+    let draft = outside_heap(facts, &killed);
+    let draft = if draft.cause == Cause::OverheadTooSmall {
+        draft.blame(Cause::OverheadTooSmall, confidence, Retry::Futile, summary)
+    } else {
+        draft
+    };
+    Some(Draft { symptom: Symptom::MemoryKill, ..draft }.or(if confidence == Confidence::High {
+        &[]
+    } else {
+        &[Cause::ExecutorKilled]
+    }))
+}
+
+/// Whether there is positive evidence that the executor was far from any limit.
+pub(in crate::failure) fn was_roomy(facts: &Facts, incident: &Incident) -> bool {
+    let executor =
+        facts.run.executors.iter().find(|executor| Some(executor.id.as_str()) == incident.executor);
+    let share = executor
+        .map(resident)
+        .filter(|peak| *peak > 0)
+        .zip(allowance(facts.run))
+        .map(|(peak, limit)| ratio(peak, limit));
+    let heap_was_light = incident
+        .executor
+        .and_then(|id| Heap::of_executor(facts.run, id))
+        .is_some_and(|heap| heap.is_light());
+    let has_no_python = Load::behind(facts, incident).is_some_and(|load| !runs_python(&load));
+    share.map_or(heap_was_light && has_no_python, |share| share < 0.6)
+}

@@ -1,0 +1,201 @@
+//! How much data the tasks that died had. They report no metrics, so it is pieced together.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sparkwhy_model::{EndReason, ExecutorIndex, Measure, Metric, Stage, TaskStatus};
+use sparkwhy_report::{Evidence, Unit};
+
+use crate::facts::{Facts, StageFacts, ratio};
+use crate::failure::{Incident, Origin};
+
+const UNEVEN: f64 = 4.0;
+
+/// One stage, over all its attempts.
+pub(super) struct Load<'f, 'a> {
+    pub facts: &'f StageFacts<'a>,
+    /// By partition, the executors on which it died.
+    pub deaths: BTreeMap<u32, Vec<ExecutorIndex>>,
+    pub succeeded: BTreeSet<u32>,
+    /// Shuffle bytes for all its tasks together.
+    pub shuffled: Option<i64>,
+}
+
+pub(super) struct Sizes {
+    pub largest: i64,
+    pub median: i64,
+    pub evidence: Vec<Evidence>,
+}
+
+impl<'f, 'a> Load<'f, 'a> {
+    /// Of the stage whose tasks died with, or of, the incident.
+    pub fn behind(facts: &'f Facts<'a>, incident: &Incident) -> Option<Self> {
+        let died_there = |other: &&Incident| {
+            let of_its_own = matches!(other.origin, Origin::Task(task) if !matches!(task.reason, EndReason::FetchFailed { .. }));
+            of_its_own && (incident.executor.is_none() || other.executor == incident.executor)
+        };
+        let was_running = || facts.run.running_tasks.values().map(|task| task.stage).max();
+        let key = incident
+            .stage
+            .filter(|_| incident.reading.is_memory())
+            .or_else(|| facts.incidents.iter().rfind(died_there)?.stage)
+            .or(incident.stage)
+            .or_else(was_running)?;
+        Some(Self::of(facts.stage(facts.run.attempts_of(key.id).next()?.key)?))
+    }
+
+    pub fn of(facts: &'f StageFacts<'a>) -> Self {
+        let attempts = || facts.run.attempts_of(facts.stage.key.id);
+        let mut deaths = BTreeMap::<_, Vec<_>>::new();
+        for failure in attempts()
+            .flat_map(|attempt| &attempt.failures)
+            .filter(|failure| !matches!(failure.reason, EndReason::FetchFailed { .. }))
+        {
+            let task = &failure.attempt.task;
+            deaths.entry(task.partition.unwrap_or(task.index)).or_default().push(task.executor);
+        }
+        let successes = attempts()
+            .flat_map(|attempt| attempt.tasks.iter())
+            .filter(|task| task.status == TaskStatus::Succeeded);
+        let succeeded = successes.map(|task| task.partition.unwrap_or(task.index)).collect();
+        Self { facts, deaths, succeeded, shuffled: shuffled_for(facts) }
+    }
+
+    pub fn partitions(&self) -> i64 {
+        self.facts.stage.task_count.max(1).into()
+    }
+
+    pub fn bytes_per_task(&self) -> Option<i64> {
+        self.shuffled.map(|total| total / self.partitions())
+    }
+
+    /// The partition that died most often and never succeeded, with the executors that it died on.
+    pub fn culprit(&self) -> Option<(u32, &[ExecutorIndex])> {
+        let doomed =
+            self.deaths.iter().filter(|(partition, _)| !self.succeeded.contains(partition));
+        doomed
+            .max_by_key(|(_, executors)| executors.len())
+            .map(|(partition, executors)| (*partition, executors.as_slice()))
+    }
+
+    /// Whether one partition dies wherever it goes while most others pass.
+    pub fn one_partition_is_to_blame(&self) -> bool {
+        self.culprit().is_some_and(|(_, executors)| executors.len() >= 2)
+            && self.succeeded.len() as i64 * 2 >= self.partitions()
+    }
+
+    /// The sizes, if a partition that did not succeed is far larger than the usual one.
+    pub fn skew(&self) -> Option<Sizes> {
+        let (largest, median, how) =
+            self.sizes_from_plan().or_else(|| self.sizes_by_subtraction())?;
+        let evidence = vec![
+            self.facts.evidence(how, largest, Unit::Bytes),
+            self.facts.evidence("median partition size", median, Unit::Bytes),
+        ];
+        (ratio(largest, median.max(1)) >= UNEVEN).then_some(Sizes { largest, median, evidence })
+    }
+
+    /// An adaptive read records the size of each partition before any task runs.
+    fn sizes_from_plan(&self) -> Option<(i64, i64, &'static str)> {
+        let sql = self.facts.run.sql_of(self.facts.stage)?;
+        let metrics = self
+            .facts
+            .operators()
+            .nodes()
+            .flat_map(|node| &node.metrics)
+            .filter(|metric| metric.name == "partition data size");
+        let lists = metrics
+            .filter_map(|metric| sql.driver_metrics.get(&metric.accumulator))
+            .filter(|sizes| sizes.len() as i64 == self.partitions());
+        let mut sizes = lists.cloned().reduce(|sum, side| {
+            sum.iter().zip(&side).map(|(one, other)| one.saturating_add(*other)).collect()
+        })?;
+        let largest = sizes
+            .iter()
+            .zip(0..)
+            .filter(|(_, partition)| !self.succeeded.contains(partition))
+            .map(|(size, _)| *size)
+            .max()?;
+        sizes.sort_unstable();
+        Some((largest, sizes[(sizes.len() - 1) / 2], "partition size in the adaptive plan"))
+    }
+
+    /// What was written and not read by a successful task belongs to the others.
+    fn sizes_by_subtraction(&self) -> Option<(i64, i64, &'static str)> {
+        let attempts = self.facts.run.attempts_of(self.facts.stage.key.id);
+        let median = attempts
+            .filter_map(|attempt| attempt.tasks.median(Measure::ShuffleReadBytes))
+            .next()?;
+        let passed = self.succeeded.len() as i64;
+        let unread = self.shuffled?.saturating_sub(median.saturating_mul(passed));
+        // Partitions that were never tried are taken to be of the usual size.
+        let suspects =
+            (self.deaths.keys().filter(|partition| !self.succeeded.contains(partition)).count()
+                as i64)
+                .max(1);
+        let untried = (self.partitions() - passed - suspects).max(0);
+        (passed < self.partitions()).then(|| {
+            (
+                unread.saturating_sub(median.saturating_mul(untried)) / suspects,
+                median,
+                "shuffle bytes left for the unfinished partition",
+            )
+        })
+    }
+}
+
+fn shuffled_for(facts: &StageFacts) -> Option<i64> {
+    let (run, stage) = (facts.run, facts.stage);
+    // A later attempt rewrites only what was lost, so the first has the whole.
+    let first_attempt = |id: &u32| run.attempts_of(*id).next();
+    let written = |stage: &Stage| stage.totals[Metric::ShuffleWriteBytes];
+    let Some(sql) =
+        run.sql_of(stage).filter(|_| facts.operators().input_exchanges().next().is_some())
+    else {
+        return stage
+            .parents
+            .iter()
+            .map(|parent| first_attempt(parent).map(written))
+            .reduce(|sum, more| Some(sum?.saturating_add(more?)))?;
+    };
+    // Adaptive execution reads a shuffle under a new stage id, so the plan says who wrote it.
+    let shuffles =
+        facts.operators().input_exchanges().filter(|exchange| !exchange.name.contains("Broadcast"));
+    let bytes_of = |exchange: &sparkwhy_model::PlanNode| {
+        let metric =
+            exchange.metrics.iter().find(|metric| metric.name == "shuffle bytes written")?;
+        sql.stage_ids
+            .iter()
+            .filter_map(first_attempt)
+            .find_map(|writer| Some(writer.sql_totals.get(&metric.accumulator)?.sum))
+    };
+    shuffles.map(bytes_of).reduce(|sum, more| Some(sum?.saturating_add(more?)))?
+}
+
+/// Without an event log: executors log how much each task sets out to fetch.
+pub(super) fn skew_in_logs(facts: &Facts, incident: &Incident) -> Option<Sizes> {
+    let logs = &facts.run.logs;
+    let stage = incident.stage.map(|key| key.id).or_else(|| {
+        logs.iter().filter_map(|log| log.fetch_sizes.keys().next_back().copied()).max()
+    })?;
+    let mut sizes: Vec<_> = logs
+        .iter()
+        .filter_map(|log| Some(log.fetch_sizes.get(&stage)?.iter().map(move |size| (*size, log))))
+        .flatten()
+        .collect();
+    sizes.sort_by_key(|(size, _)| *size);
+    let (largest, log) = *sizes.last()?;
+    // In a join, half the fetches are of the larger side, so the usual size is taken from above the middle.
+    let median = sizes[sizes.len() * 2 / 3].0;
+    let evidence = Evidence {
+        metric: "largest fetch".into(),
+        value: largest.into(),
+        unit: Unit::Bytes,
+        source: log.source.clone(),
+        line: None,
+    };
+    (ratio(largest, median.max(1)) >= UNEVEN).then(|| Sizes {
+        largest,
+        median,
+        evidence: vec![evidence],
+    })
+}

@@ -1,0 +1,205 @@
+//! The informational lines that say whose log this is and how far the process got.
+
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use regex::Regex;
+use sparkwhy_model::{Mark, Process, TextLog};
+
+const FETCH_SIZES_KEPT: usize = 256;
+const STAGES_KEPT: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Phrase {
+    /// The line may hold an error although it is not logged as one.
+    Trouble,
+    DriverStart,
+    ExecutorStart,
+    ExecutorCommand,
+    Name,
+    Application,
+    TaskStart,
+    Fetch,
+    TaskFinished,
+    JobStart,
+    JobFinished,
+    ShutdownHook,
+    Stopping,
+    Stopped,
+    FinalStatus,
+}
+
+const PHRASES: &[(&str, Phrase)] = {
+    use Phrase::*;
+    &[
+        ("Running task ", TaskStart),
+        ("Getting ", Fetch),
+        ("Finished task ", TaskFinished),
+        ("Got job ", JobStart),
+        (" finished: ", JobFinished),
+        ("Running Spark version ", DriverStart),
+        ("Starting executor ID ", ExecutorStart),
+        ("Spark Executor Command:", ExecutorCommand),
+        ("Submitted application: ", Name),
+        ("Submitted application ", Application),
+        ("with app ID ", Application),
+        ("ApplicationAttemptId: ", Application),
+        ("Application report for ", Application),
+        ("Application-Id ", Application),
+        ("Logging events to ", Application),
+        ("Invoking stop() from shutdown hook", ShutdownHook),
+        ("SparkContext is stopping", Stopping),
+        ("Stopped Spark web UI", Stopping),
+        ("Driver commanded a shutdown", Stopping),
+        ("Successfully stopped SparkContext", Stopped),
+        ("Final app status: ", FinalStatus),
+        ("final status: ", FinalStatus),
+        ("Final-State ", FinalStatus),
+        ("Exception", Trouble),
+        ("Error", Trouble),
+        (" failed", Trouble),
+        ("Lost ", Trouble),
+        ("killed", Trouble),
+        ("exited", Trouble),
+        ("idle timeout", Trouble),
+        ("iagnostics", Trouble),
+    ]
+};
+
+/// The first phrase in a message, and the text after it.
+#[inline]
+pub(super) fn find(message: &str) -> Option<(Phrase, &str)> {
+    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let mut builder = AhoCorasick::builder();
+        builder
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(PHRASES.iter().map(|(text, _)| text))
+            .expect("the phrases are few")
+    });
+    FINDER.find(message).map(|found| (PHRASES[found.pattern()].1, &message[found.end()..]))
+}
+
+/// The process that announces itself on this line.
+pub(super) fn announced(phrase: Phrase, rest: &str) -> Option<Process> {
+    match (phrase, word(rest)) {
+        (Phrase::DriverStart, _) | (Phrase::ExecutorStart, "driver") => Some(Process::Driver),
+        (Phrase::ExecutorStart, id) => Some(Process::Executor(Some(id.to_owned()))),
+        (Phrase::ExecutorCommand, _) => Some(Process::Executor(
+            rest.split_once("--executor-id").map(|(_, id)| word(id).to_owned()),
+        )),
+        _ => None,
+    }
+}
+
+/// `stage` is that of the task that started last, to which a fetch is taken to belong.
+pub(super) fn note(
+    log: &mut TextLog,
+    stage: &mut Option<u32>,
+    phrase: Phrase,
+    rest: &str,
+    mark: impl FnOnce() -> Mark,
+) {
+    let milestones = &mut log.milestones;
+    match phrase {
+        Phrase::Trouble => {}
+        Phrase::TaskStart => {
+            *stage = rest.split(' ').nth(3).and_then(|stage| stage.split('.').next()?.parse().ok())
+        }
+        Phrase::Fetch => stage
+            .zip(fetch_size(rest))
+            .into_iter()
+            .for_each(|(stage, bytes)| note_fetch(log, stage, bytes)),
+        Phrase::TaskFinished => milestones.last_task_finished = Some(mark()),
+        Phrase::JobStart => {
+            milestones.last_job_started = Some(mark());
+            milestones.last_job_name = rest
+                .split_once('(')
+                .and_then(|(_, name)| name.split_once(" at "))
+                .map(|(action, _)| word(action).to_owned());
+        }
+        Phrase::JobFinished if rest.contains(", took ") => {
+            milestones.last_job_succeeded = Some(mark())
+        }
+        Phrase::JobFinished => {}
+        Phrase::DriverStart => {
+            // A second context starts afresh.
+            (milestones.stopping, milestones.stopped) = (None, None);
+            milestones.started.get_or_insert_with(mark);
+            log.spark_version = Some(word(rest).to_owned());
+        }
+        Phrase::ExecutorStart => _ = milestones.started.get_or_insert_with(mark),
+        Phrase::Name => log.application_name = Some(rest.trim().chars().take(200).collect()),
+        Phrase::Application | Phrase::ExecutorCommand if log.application.is_none() => {
+            log.application = application_in(rest)
+        }
+        Phrase::Application | Phrase::ExecutorCommand => {}
+        Phrase::ShutdownHook if milestones.stopping.is_none() => {
+            milestones.shutdown_hook = Some(mark());
+            milestones.stopping = milestones.shutdown_hook;
+        }
+        Phrase::ShutdownHook | Phrase::Stopping => _ = milestones.stopping.get_or_insert_with(mark),
+        Phrase::Stopped => milestones.stopped = Some(mark()),
+        Phrase::FinalStatus => match word(rest) {
+            status @ ("SUCCEEDED" | "FAILED" | "KILLED") => {
+                milestones.final_status = Some((status == "SUCCEEDED", mark()))
+            }
+            _ => {}
+        },
+    }
+}
+
+fn note_fetch(log: &mut TextLog, stage: u32, bytes: i64) {
+    let sizes = log.fetch_sizes.entry(stage).or_default();
+    if sizes.len() == FETCH_SIZES_KEPT {
+        // The latest are those of the tasks that died.
+        sizes.drain(..FETCH_SIZES_KEPT / 2);
+    }
+    sizes.push(bytes);
+    if log.fetch_sizes.len() > STAGES_KEPT {
+        log.fetch_sizes.pop_first();
+    }
+}
+
+/// From `8 (3.5 KiB) non-empty blocks`.
+fn fetch_size(rest: &str) -> Option<i64> {
+    let mut words = rest.split(' ').skip(1);
+    let (number, unit) = (words.next()?.strip_prefix('(')?, words.next()?);
+    super::gc::bytes(number, unit.bytes().next()?)
+}
+
+fn word(text: &str) -> &str {
+    let mut words = text.split([' ', '\t', '"', ',', ':']);
+    words.find(|word| !word.is_empty() && word.len() < 80).unwrap_or_default()
+}
+
+/// The first application id, or that of the first container or attempt id.
+pub(super) fn application_in(text: &str) -> Option<String> {
+    static ID: LazyLock<Regex> = LazyLock::new(|| {
+        let yarn = r"(?:application|appattempt|container(?:_e[0-9]+)?)_([0-9]{10,13}_[0-9]+)";
+        Regex::new(&format!(
+            "{yarn}|app-[0-9]{{14}}-[0-9]{{4,}}|local-[0-9]{{13}}|spark-[0-9a-f]{{32}}"
+        ))
+        .expect("tests compile the pattern")
+    });
+    let found = ID.captures(text)?;
+    Some(
+        found.get(1).map_or_else(
+            || found[0].to_owned(),
+            |number| format!("application_{}", number.as_str()),
+        ),
+    )
+}
+
+/// What a path says of the process, for files such as a GC log whose content does not.
+pub(super) fn process_in_path(path: &str) -> Process {
+    static EXECUTOR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)(?:exec(?:utor)?s?[-_./]?|app-[0-9]{14}-[0-9]+/)([0-9]+)(?:[._-][a-z0-9._-]*|/[a-z0-9._-]+)?$").expect("tests compile the pattern")
+    });
+    let file = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
+    match EXECUTOR.captures(path) {
+        _ if file.contains("driver") => Process::Driver,
+        Some(found) => Process::Executor(Some(found[1].to_owned())),
+        None if file.contains("executor") => Process::Executor(None),
+        None => Process::Unknown,
+    }
+}
