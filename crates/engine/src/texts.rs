@@ -61,7 +61,7 @@ impl Texts {
             };
             // Prose that mentions an error counts only if the user pointed at it.
             text.logs.retain(|log| sparkwhy_diagnose::is_evidence(log, signatures, file.named));
-            if text.logs.is_empty() {
+            if text.logs.is_empty() && file.named {
                 skipped.push(Skipped {
                     name: file.name().to_owned(),
                     reason: "is not a log".into(),

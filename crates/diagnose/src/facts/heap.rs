@@ -6,7 +6,8 @@ use sparkwhy_report::{Evidence, Step, Unit, human};
 use super::ratio;
 use crate::draft;
 
-pub(crate) const FULL: f64 = 0.85;
+const FULL: f64 = 0.85;
+const SETTLED_AFTER: usize = 10;
 
 pub(crate) struct Heap<'a> {
     pub log: &'a TextLog,
@@ -37,7 +38,20 @@ impl<'a> Heap<'a> {
     /// collector has no fixed one. A heap that can still grow counts against its maximum.
     pub fn occupancy(&self, collection: &Collection) -> f64 {
         let Some((used, committed)) = collection.heap else { return 0.0 };
-        match (self.gc.max_heap.filter(|max| ratio(committed, *max) < FULL), collection.old) {
+        // One that has stayed at its size through many full collections is not going to.
+        let has_settled = || {
+            self.gc
+                .full
+                .iter()
+                .rev()
+                .nth(SETTLED_AFTER)
+                .and_then(|earlier| earlier.heap)
+                .is_some_and(|(_, then)| then == committed)
+        };
+        match (
+            self.gc.max_heap.filter(|max| ratio(committed, *max) < FULL && !has_settled()),
+            collection.old,
+        ) {
             (Some(max), _) => ratio(used, max),
             (None, Some((old, size))) => ratio(old, size),
             (None, None) => ratio(used, committed),

@@ -1,6 +1,6 @@
 //! What thread dumps show: a deadlock, and where the job's own code spends its time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sparkwhy_model::{Process, Run, TextLog, Thread};
 use sparkwhy_report::{Cause, Confidence, Evidence, Retry, Side, Symptom, Unit, human};
@@ -8,7 +8,10 @@ use sparkwhy_report::{Cause, Confidence, Evidence, Retry, Side, Symptom, Unit, h
 use crate::draft::{Draft, advice};
 use crate::trace::Frame;
 
-const WAITS_ON_IO: &[&str] = &["Socket", "sun.nio.ch.Net.", "EPoll", "KQueue", "Inet"];
+/// The JVM calls these states runnable.
+const WAITS_ON_IO: &[&str] = &["Socket", "sun.nio.ch.Net.", "EPoll", "KQueue", "Selector", "Inet"];
+const WAITS_FOR_WORK: &[&str] =
+    &["ccept", "EPoll", "KQueue", "Selector", "PollArray", "FileInputStream"];
 
 fn frames(thread: &Thread) -> impl Iterator<Item = Frame<'_>> {
     thread.stack.lines().filter_map(Frame::java)
@@ -47,11 +50,13 @@ pub(crate) fn deadlock(run: &Run) -> Option<Draft> {
         dump.threads.iter().filter(|thread| dump.deadlocked.contains(&thread.name)).collect();
     let own: Vec<_> =
         threads.iter().filter_map(|thread| frames(thread).find(Frame::is_users)).collect();
-    let places = own
+    let places: BTreeSet<_> = own
         .iter()
         .filter_map(Frame::location)
-        .map(|place| format!("{}:{}", place.file, place.line));
-    let at = if own.is_empty() { String::new() } else { format!(" at {}", human::list(places, 3)) };
+        .map(|place| format!("{}:{}", place.file, place.line))
+        .collect();
+    let at =
+        if places.is_empty() { String::new() } else { format!(" at {}", human::list(places, 3)) };
     let names = human::list(dump.deadlocked.iter().map(|name| format!("\"{name}\"")), 3);
     let mut draft = Draft::new(
         Cause::StuckTask,
@@ -87,10 +92,7 @@ pub(crate) fn hottest_frame(run: &Run) -> Option<Draft> {
     for (log, thread) in all().filter(|(_, thread)| !has_tasks || is_task(thread)) {
         let top = frames(thread).next().map_or("", |frame| frame.method);
         let doing = match thread.state.as_str() {
-            "RUNNABLE"
-                if top.contains("ccept")
-                    || !has_tasks && top.starts_with("java.io.FileInputStream") =>
-            {
+            "RUNNABLE" if !has_tasks && WAITS_FOR_WORK.iter().any(|word| top.contains(word)) => {
                 continue;
             }
             "RUNNABLE" if WAITS_ON_IO.iter().any(|word| top.contains(word)) => Doing::WaitingOnIo,

@@ -54,11 +54,7 @@ impl<'a> Ending<'a> {
         }
         // The event log's account of a job comes first, as it is tied to stages and tasks.
         leads.sort_by_key(|(standing, incident)| {
-            (
-                *standing,
-                incident.reading.id() == "context-shut-down",
-                !matches!(incident.origin, Origin::Job(_)),
-            )
+            (*standing, is_cancellation(incident), !matches!(incident.origin, Origin::Job(_)))
         });
 
         let says_failed = |basis| {
@@ -96,6 +92,11 @@ impl<'a> Ending<'a> {
     pub fn is(&self, outcome: Outcome) -> bool {
         self.outcome.is_some_and(|(actual, _)| actual == outcome)
     }
+}
+
+fn is_cancellation(incident: &Incident) -> bool {
+    incident.reading.id() == "context-shut-down"
+        || matches!(incident.origin, Origin::Job(failure) if failure.is_cancellation())
 }
 
 /// The driver's log, if it is there from its start.
@@ -142,9 +143,10 @@ fn standing(
         }),
         () if incident.mentions(&["Job aborted due to stage failure"]) => Some(Standing::FailedJob),
         () if uncaught => Some(Standing::Uncaught),
-        () if incident.reading.id() == "context-shut-down"
-            && first.contains(" failed ")
-            && record.text.contains("cancelled") =>
+        () if incident.mentions(&[
+            "cancelled because SparkContext was shut down",
+            "cancelled part of cancelled job group",
+        ]) && !incident.mentions(&["tream"]) =>
         {
             Some(Standing::FailedQuery)
         }

@@ -4,7 +4,7 @@ use sparkwhy_model::{
     EndReason, LogRecord, Millis, Position, Process, RecordKind, Run, StageKey, TaskFailure,
     TextLog,
 };
-use sparkwhy_report::{Evidence, Side, Step, Unit};
+use sparkwhy_report::{Evidence, Side, Step, Symptom, Unit};
 
 use super::Reading;
 use super::clock::Clock;
@@ -148,7 +148,9 @@ impl<'a> Incident<'a> {
             Process::Executor(id) => {
                 (executor, reading.side) = (id.as_deref(), Some(Side::Executor))
             }
-            _ if executor.is_some() => reading.side = Some(Side::Executor),
+            _ if executor.is_some() || reports_executor(record, &reading) => {
+                reading.side = Some(Side::Executor)
+            }
             Process::Driver => reading.side = reading.side.or(Some(Side::Driver)),
             Process::Unknown => {}
         }
@@ -208,6 +210,15 @@ impl<'a> Incident<'a> {
     }
 }
 
+/// A driver cannot log its own kill, so one that it logs is an executor's.
+fn reports_executor(record: &LogRecord, reading: &Reading) -> bool {
+    let is_of_driver = record.kind == RecordKind::PodStatus
+        || record.text.contains("AM Container")
+        || record.text.starts_with('#');
+    matches!(reading.symptom(), Symptom::ExecutorLost | Symptom::MemoryKill) && !is_of_driver
+        || reading.id() == "executor-exit-52"
+}
+
 fn executor_named(text: &str) -> Option<&str> {
     let first = text.lines().next()?;
     let phrases = [
@@ -218,6 +229,10 @@ fn executor_named(text: &str) -> Option<&str> {
         "(executor ",
         "executor with id ",
     ];
-    let after = phrases.iter().find_map(|phrase| Some(first.split_once(phrase)?.1))?;
+    // A standalone master names one as `app-20270102-0007/3`.
+    let of_master =
+        || Some(first.strip_prefix("Executor ")?.split_once("app-")?.1.split_once('/')?.1);
+    let after =
+        phrases.iter().find_map(|phrase| Some(first.split_once(phrase)?.1)).or_else(of_master)?;
     after.split(|c: char| !c.is_ascii_digit()).next().filter(|id| !id.is_empty())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sparkwhy_model::{Process, TextLog};
+use sparkwhy_model::{Metric, Process, TaskFailure, TextLog};
 use sparkwhy_report::{Cause, Confidence, Retry, Side, Symptom, human};
 
 use super::{Incident, Origin, memory};
@@ -11,6 +11,7 @@ use crate::facts::{Facts, Heap};
 
 /// Of a mass loss, the first ones say why.
 const LOSSES_READ: usize = 64;
+const SOONEST_OUT_OF_MEMORY_MS: i64 = 1000;
 const RELEASED: &[&str] = &[
     "killed by driver",
     "spark scale down",
@@ -115,8 +116,12 @@ pub(super) fn behind(facts: &Facts, consequence: &Incident, only: Option<&str>) 
 
 fn explain_sign(facts: &Facts, sign: Sign, incident: &Incident) -> Draft {
     let who = incident.executor.map_or("An executor".into(), |id| format!("Executor {id}"));
-    let lost =
-        incident.step(format!("{who} was lost: {}", human::excerpt(&incident.reading.error, 160)));
+    let error = human::excerpt(&incident.reading.error, 160);
+    let lost = incident.step(if error.contains("xecutor ") {
+        error
+    } else {
+        format!("{who} was lost: {error}")
+    });
     let mut draft = match sign {
         Sign::Memory if incident.reading.is_memory() => return memory::explain(facts, incident),
         Sign::Memory => return memory::outside_heap(facts, incident),
@@ -202,13 +207,13 @@ fn signal(facts: &Facts, incident: &Incident, who: &str) -> Draft {
             ),
         };
     }
-    memory::behind_sigkill(facts, incident).unwrap_or_else(|| match memory::was_roomy(facts, incident) {
-        true => {
-            let summary = format!("{who} was ended with SIGKILL, and nothing points to memory: it had room, and ran no Python.");
-            killed(incident, Confidence::Medium, summary).or(&[Cause::OverheadTooSmall])
-        }
-        false => incident.draft(),
-    })
+    let from_outside = |why| {
+        let summary = format!("{who} was ended with SIGKILL, and hardly for memory: {why}.");
+        killed(incident, Confidence::Medium, summary).or(&[Cause::OverheadTooSmall])
+    };
+    let explained = memory::behind_sigkill(facts, incident)
+        .or_else(|| memory::against_memory(facts, incident).map(from_outside));
+    explained.unwrap_or_else(|| incident.draft())
 }
 
 /// No reason was given, so the last words of its own log are all there is.
@@ -273,13 +278,13 @@ fn silence(facts: &Facts, incident: &Incident) -> Draft {
             .or(&[Cause::CollectTooLarge, Cause::BroadcastTooLarge]);
         return Draft { side: Some(Side::Driver), ..draft }.then(driver.step("The driver")).fixed_by(advice(["See what fills the driver's heap (jmap -histo:live) before raising spark.driver.memory."]));
     }
-    let kept_trying = log_of(facts, incident.executor).is_some_and(|log| {
-        log.records.iter().any(|record| record.text.contains("communicating with driver"))
-    });
+    let mut records = facts.run.logs.iter().flat_map(|log| &log.records);
+    let kept_trying =
+        records.any(|record| record.text.starts_with("Issue communicating with driver"));
     let (confidence, proof) = match (heap.is_some(), kept_trying) {
         (true, true) => (
             Confidence::High,
-            "Its GC log shows no long pause, and it kept trying to reach the driver.",
+            "Its GC log shows no long pause, and executors kept trying to reach the driver.",
         ),
         (true, false) => (Confidence::Medium, "Its GC log shows no long pause."),
         (false, _) => return incident.draft(),
@@ -321,7 +326,21 @@ pub(super) fn python_worker(facts: &Facts, incident: &Incident) -> Draft {
         return Draft { symptom: Symptom::PythonWorkerCrash, ..told.draft() }
             .then(incident.step("The Python worker died.".into()));
     }
+    let failures = || facts.run.stages.get(&incident.stage?).map(|stage| &stage.failures);
+    let is_instant = |failure: &TaskFailure| {
+        failure.attempt.task.metrics[Metric::RunTime] < SOONEST_OUT_OF_MEMORY_MS
+    };
+    let crashes_at_once = failures().is_some_and(|failures| {
+        failures.iter().filter(|failure| failure.attempt.task.attempt > 0).any(is_instant)
+    });
     match facts.run.settings.stated("spark.executor.pyspark.memory") {
+        None if crashes_at_once => {
+            let summary = "A Python worker dies without an exception on every try of the same task, too soon to have run out of memory.".to_owned();
+            incident
+                .draft()
+                .blame(Cause::NativeCrash, Confidence::Medium, Retry::Futile, summary)
+                .or(&[Cause::MissingDependency, Cause::OverheadTooSmall])
+        }
         Some(limit) => {
             let summary = format!(
                 "A Python worker died without an exception, under a limit of {limit} (spark.executor.pyspark.memory)."

@@ -27,9 +27,9 @@ impl<'a> Reading<'a> {
     pub fn of(text: &'a str, signatures: &'a Signatures) -> Self {
         let trace = Trace::parse(text);
         let root = trace.root();
-        let users_bug = root
-            .map(|root| &trace.links[root])
-            .filter(|link| link.class.is_some() && link.is_thrown_by_user());
+        let users_bug = root.map(|root| &trace.links[root]).filter(|link| {
+            link.is_thrown_by_user() && link.class.is_some_and(|class| !reports_a_process(class))
+        });
         let found = signatures.best(&trace).filter(|found| {
             let says_little = found.signature.cause == Some(Cause::Unknown)
                 && found.signature.symptom.is_none()
@@ -37,14 +37,24 @@ impl<'a> Reading<'a> {
             !(users_bug.is_some() && found.signature.generic && says_little)
         });
         let (cause, confidence) = match (found, users_bug) {
+            // A bare class around a deeper error that nothing knows is only a hint.
+            (Some(found), _)
+                if found.signature.generic
+                    && root.is_some_and(|root| {
+                        root > found.link
+                            && !trace.links[found.link]
+                                .text
+                                .contains(trace.links[root].class.unwrap_or_default())
+                    })
+                    && found.signature.confidence != Some(Confidence::High) =>
+            {
+                (found.signature.cause.unwrap_or(Cause::Unknown), Confidence::Low)
+            }
             (Some(found), _) => (
                 found.signature.cause.unwrap_or(Cause::Unknown),
                 found.signature.confidence.unwrap_or(Confidence::Medium),
             ),
-            (None, Some(link)) => (
-                Cause::UserException,
-                if is_plain_bug(link) { Confidence::High } else { Confidence::Medium },
-            ),
+            (None, Some(link)) => (Cause::UserException, confidence_in_bug(link)),
             (None, None) => (Cause::Unknown, Confidence::Low),
         };
         let link = found.map(|found| found.link).or(root);
@@ -141,12 +151,32 @@ impl<'a> Reading<'a> {
     }
 }
 
-fn is_plain_bug(link: &Link) -> bool {
+/// A scheduler or wrapper script throws these when the job that it started has failed.
+fn reports_a_process(class: &str) -> bool {
+    ["ProcessError", "ProcessFail", "Airflow", "ExitCode", "SystemExit"]
+        .iter()
+        .any(|word| class.contains(word))
+}
+
+fn confidence_in_bug(link: &Link) -> Confidence {
     let class = link.class.unwrap_or_default();
     let wraps_the_outside =
         ["Timeout", "Interrupted", "OSError", "IOError", "Connection", "HTTP", "Execution"]
             .iter()
             .any(|word| class.contains(word));
-    (!class.contains('.') || JVM_BUG_PACKAGES.iter().any(|package| class.starts_with(package)))
-        && !wraps_the_outside
+    let is_the_languages =
+        !class.contains('.') || JVM_BUG_PACKAGES.iter().any(|package| class.starts_with(package));
+    // A frame can be that of a library that is not known here, unless Spark called it directly.
+    let mut own = link
+        .frames
+        .iter()
+        .skip_while(|frame| frame.is_standard_library())
+        .take_while(|frame| frame.is_users());
+    let is_one_project =
+        own.next().is_none_or(|thrower| own.all(|caller| caller.project() == thrower.project()));
+    match (is_the_languages && !wraps_the_outside, is_one_project) {
+        (true, true) => Confidence::High,
+        (false, false) => Confidence::Low,
+        _ => Confidence::Medium,
+    }
 }

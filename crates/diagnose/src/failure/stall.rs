@@ -4,7 +4,7 @@ use sparkwhy_model::{Metric, StageStatus};
 use sparkwhy_report::{Cause, Confidence, Retry, Side, Step, Symptom, Unit, human};
 
 use super::ending::driver_log;
-use super::{Incident, loss};
+use super::{Incident, Standing, loss};
 use crate::draft::{self, Draft, advice};
 use crate::facts::{Facts, StageFacts, threads};
 
@@ -29,7 +29,7 @@ pub(super) fn context_stopped(facts: &Facts, incident: &Incident) -> Draft {
             || log.records.iter().any(|record| record.text.contains("RECEIVED SIGNAL"))
     });
     let threw = facts.ending.leads.iter().any(|(standing, lead)| {
-        *standing == super::Standing::Uncaught && lead.reading.cause != Cause::Unknown
+        *standing == Standing::Uncaught && lead.reading.cause != Cause::Unknown
     });
     match by_hook.filter(|_| !threw) {
         Some(log) => {
@@ -87,6 +87,20 @@ fn never_started(
         .filter(|draft| draft.cause != Cause::ExecutorsReleasedEarly)
     {
         return Some(draft);
+    }
+    // Executors that were granted and could not be launched leave the same wait behind.
+    let is_obstacle = |(standing, lead): &&(Standing, &Incident)| {
+        *standing == Standing::Error
+            && ![Cause::Unknown, Cause::NoResources].contains(&lead.reading.cause)
+    };
+    if let Some((waiting, (_, obstacle))) = waiting.zip(facts.ending.leads.iter().find(is_obstacle))
+    {
+        return Some(
+            obstacle
+                .draft()
+                .then(obstacle.step("Executors could not start.".into()))
+                .then(waiting.step("The job waited for them.".into())),
+        );
     }
     let waited = stage.and_then(|stage| {
         Some(facts.run.application.span?.1.saturating_sub(stage.stage.submitted?))

@@ -7,6 +7,7 @@ use crate::facts::{Facts, Heap, ratio};
 
 /// Longer than the interval between heartbeats.
 const LONG_PAUSE_MS: i64 = 10_000;
+const MANY_FULL: u64 = 5;
 const PAUSED_SHARE: f64 = 0.15;
 
 pub(super) const RULE: Rule = Rule {
@@ -38,6 +39,7 @@ fn check(facts: &Facts, heap: &Heap) -> Option<Draft> {
     );
     let paused =
         if elapsed >= LONG_PAUSE_MS { ratio(gc.total_pause, elapsed).min(1.0) } else { 0.0 };
+    let too_small = if in_driver { Cause::DriverHeapTooSmall } else { Cause::HeapTooSmall };
     let draft = if let Some((first, last)) = heap.rising_floor() {
         let summary = format!(
             "What survives full collections keeps rising, as in a leak: from {} to {} over {}, leaving the heap {} full.",
@@ -56,26 +58,33 @@ fn check(facts: &Facts, heap: &Heap) -> Option<Draft> {
             human::percent(heap.occupancy(last)),
             human::counted(gc.full_count, "full collection"),
         );
-        Draft::new(
-            if in_driver { Cause::DriverHeapTooSmall } else { Cause::HeapTooSmall },
-            Symptom::HighGc,
-            Confidence::Medium,
-            summary,
-        )
-        .or(&[Cause::UserMemory, Cause::TooFewPartitions, Cause::CacheThrash])
-        .showing([heap.evidence(
-            last,
-            "occupancy after full collection",
-            heap.occupancy(last),
-            Unit::Ratio,
-        )])
-        .fixed_by(advice([format!(
-            "Hold less at once, or give the JVM a heap of about {}, twice its live data.",
-            human::bytes(used(last).saturating_mul(2))
-        )]))
+        Draft::new(too_small, Symptom::HighGc, Confidence::Medium, summary)
+            .or(&[Cause::UserMemory, Cause::TooFewPartitions, Cause::CacheThrash])
+            .showing([heap.evidence(
+                last,
+                "occupancy after full collection",
+                heap.occupancy(last),
+                Unit::Ratio,
+            )])
+            .fixed_by(advice([format!(
+                "Hold less at once, or give the JVM a heap of about {}, twice its live data.",
+                human::bytes(used(last).saturating_mul(2))
+            )]))
+    } else if let Some(last) =
+        gc.full.last().filter(|_| paused > PAUSED_SHARE && gc.full_count >= MANY_FULL)
+    {
+        let summary = format!(
+            "The JVM was paused {} of the time, in {}: objects outlive the young generation and keep refilling the old.",
+            human::percent(paused),
+            human::counted(gc.full_count, "full collection"),
+        );
+        Draft::new(too_small, Symptom::HighGc, Confidence::Low, summary)
+            .or(&[Cause::UserMemory, Cause::TooManyCores])
+            .showing([heap.evidence(last, "share of time paused", paused, Unit::Ratio)])
+            .fixed_by(advice(["Hold less at once, or give the JVM a larger heap."]))
     } else if longest.pause >= LONG_PAUSE_MS || paused > PAUSED_SHARE {
         let summary = format!(
-            "The JVM was paused {} of the time, once for {}, although its heap has room.",
+            "The JVM was paused {} of the time, once for {}, without its heap being full.",
             human::percent(paused),
             human::duration(longest.pause)
         );

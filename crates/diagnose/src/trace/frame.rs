@@ -113,6 +113,13 @@ impl<'a> Frame<'a> {
         !in_library && !self.is_standard_library()
     }
 
+    /// The first two parts of its package, such as `com.shop`.
+    pub fn project(&self) -> &'a str {
+        let package_end = self.method.rmatch_indices('.').nth(1).map_or(0, |(at, _)| at);
+        let package = &self.method[..package_end];
+        package.match_indices('.').nth(1).map_or(package, |(at, _)| &package[..at])
+    }
+
     pub fn location(&self) -> Option<Location> {
         let file = self.file.rsplit(['/', '\\']).next()?;
         Some(Location { file: file.to_owned(), line: self.line.filter(|line| *line > 0)? })

@@ -15,8 +15,10 @@ pub(super) enum Content {
     Text,
     Zip,
     Tar,
-    /// With the reason why it is no log.
-    Other(&'static str),
+    /// With the reason why.
+    NoLog(&'static str),
+    /// A log, perhaps, in a form that the user has to undo.
+    Unusable(&'static str),
 }
 
 /// The place of a file in a Databricks folder, from its first line.
@@ -45,7 +47,7 @@ fn classify(head: &[u8]) -> Content {
         | [0xFD, b'7', b'z', b'X', b'Z', ..]
         | [b'7', b'z', 0xBC, ..]
         | [0x04, 0x22, 0x4D, 0x18, ..] => {
-            return Content::Other(
+            return Content::Unusable(
                 "has a compression that Spark does not write (bzip2, xz, 7z or lz4 frames); unpack it first",
             );
         }
@@ -58,12 +60,12 @@ fn classify(head: &[u8]) -> Content {
         .find(|line| line.starts_with('{') && names_spark_event(line))
     {
         Some(first) => Content::EventLog { rollover: serde_json::from_str(first).ok() },
-        None if text.trim().is_empty() => Content::Other("is empty"),
-        None if names_spark_event(&text) => Content::Other(
+        None if text.trim().is_empty() => Content::NoLog("is empty"),
+        None if names_spark_event(&text) => Content::Unusable(
             "holds Spark events, but not one to a line; `jq -c .` restores that (`jq -c '.[]'` for an array)",
         ),
         // Rotating a log in place can leave it padded with zeros, which is all that text has of them.
-        None if text.trim_matches('\0').contains('\0') => Content::Other("is not a log"),
+        None if text.trim_matches('\0').contains('\0') => Content::NoLog("is not a log"),
         None => Content::Text,
     }
 }

@@ -167,7 +167,9 @@ impl Search {
                 self.texts.push(TextFile { part, named: depth == 0 });
                 return Ok(());
             }
-            Content::Other(reason) => {
+            // Folders hold many other files, and those are no loss.
+            Content::NoLog(_) if depth > 0 => return Ok(()),
+            Content::NoLog(reason) | Content::Unusable(reason) => {
                 self.skipped.push(Skipped {
                     name: part.name,
                     reason: reason.to_owned(),

@@ -184,6 +184,7 @@ impl<'a> Scanner<'a> {
                 self.next_section();
             }
             (self.section.log.process, self.section.announced) = (process, true);
+            self.section.log.recognised = true;
         }
         let Section { log, stage, .. } = &mut self.section;
         milestones::note(log, stage, phrase, rest, || Self::mark(self.line, &self.stamp));
@@ -199,6 +200,8 @@ impl<'a> Scanner<'a> {
         {
             return;
         }
+        // All that a JVM which never collected writes to its GC log.
+        self.section.log.recognised |= line.starts_with("  eden space ");
         let cleaned =
             if is_frame || !line.contains('[') { line.into() } else { tidy::uncoloured(line) };
         let text = tidy::unprefixed(&cleaned);

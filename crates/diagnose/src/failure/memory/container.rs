@@ -14,6 +14,8 @@ const OVERHEAD: &str = "spark.executor.memoryOverhead";
 const PYTHON_LIMIT: &str = "spark.executor.pyspark.memory";
 /// Samples are seconds apart, so the last one before a kill is below the limit.
 const NEAR_THE_LIMIT: f64 = 0.8;
+/// Memory limits strike each process at its own time.
+const SAME_MOMENT_MS: u64 = 250;
 const PYTHON: &[&str] = &["Python", "Pandas", "InArrow"];
 
 pub(in crate::failure) fn outside_heap(facts: &Facts, incident: &Incident) -> Draft {
@@ -140,10 +142,11 @@ pub(in crate::failure) fn behind_sigkill(facts: &Facts, incident: &Incident) -> 
             ),
         )
     } else {
-        follows_the_task.then(|| (Confidence::Medium, "Each executor that runs the same Python task is killed with SIGKILL, as a memory limit does.".to_owned()))?
+        (follows_the_task && against_memory(facts, incident).is_none()).then(|| (Confidence::Medium, "Each executor that runs the same Python task is killed with SIGKILL, as a memory limit does.".to_owned()))?
     };
     let mut killed = incident.clone();
     killed.reading.cause = Cause::OverheadTooSmall;
+    killed.reading.side = Some(Side::Executor);
     let draft = outside_heap(facts, &killed);
     let draft = if draft.cause == Cause::OverheadTooSmall {
         draft.blame(Cause::OverheadTooSmall, confidence, Retry::Futile, summary)
@@ -157,19 +160,46 @@ pub(in crate::failure) fn behind_sigkill(facts: &Facts, incident: &Incident) -> 
     }))
 }
 
-/// Whether there is positive evidence that the executor was far from any limit.
-pub(in crate::failure) fn was_roomy(facts: &Facts, incident: &Incident) -> bool {
-    let executor =
-        facts.run.executors.iter().find(|executor| Some(executor.id.as_str()) == incident.executor);
-    let share = executor
-        .map(resident)
-        .filter(|peak| *peak > 0)
-        .zip(allowance(facts.run))
-        .map(|(peak, limit)| ratio(peak, limit));
-    let heap_was_light = incident
-        .executor
-        .and_then(|id| Heap::of_executor(facts.run, id))
-        .is_some_and(|heap| heap.is_light());
-    let has_no_python = Load::behind(facts, incident).is_some_and(|load| !runs_python(&load));
-    share.map_or(heap_was_light && has_no_python, |share| share < 0.6)
+/// Evidence that a SIGKILL was not for memory, as the end of a sentence.
+pub(in crate::failure) fn against_memory(
+    facts: &Facts,
+    incident: &Incident,
+) -> Option<&'static str> {
+    let lost: Vec<_> = facts
+        .run
+        .executors
+        .iter()
+        .filter_map(|executor| {
+            Some((
+                executor,
+                executor.removal.as_ref().filter(|removal| removal.reason.contains("137"))?.at,
+            ))
+        })
+        .collect();
+    // One that died young was never sampled, but its fellows ran the same work.
+    let peak = lost.iter().map(|(executor, _)| resident(executor)).max().filter(|peak| *peak > 0);
+    if let Some((peak, limit)) = peak.zip(allowance(facts.run)) {
+        return (ratio(peak, limit) < 0.6).then_some("its processes were far below their limit");
+    }
+    let load = Load::behind(facts, incident);
+    let has_company = |(executor, at): &(&Executor, i64)| {
+        lost.iter()
+            .any(|(other, then)| other.host != executor.host && then.abs_diff(*at) < SAME_MOMENT_MS)
+    };
+    let heap_was_light = || {
+        incident
+            .executor
+            .and_then(|id| Heap::of_executor(facts.run, id))
+            .is_some_and(|heap| heap.is_light())
+    };
+    match () {
+        () if !lost.is_empty() && lost.iter().take(64).all(has_company) => {
+            Some("executors on other hosts went at the same moment")
+        }
+        () if lost.len() == 1 && load.as_ref().is_some_and(|load| load.culprit().is_none()) => {
+            Some("the same work passed elsewhere")
+        }
+        () => (heap_was_light() && load.is_some_and(|load| !runs_python(&load)))
+            .then_some("its heap had room, and it ran no Python"),
+    }
 }

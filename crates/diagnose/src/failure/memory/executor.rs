@@ -58,7 +58,7 @@ pub(in crate::failure) fn skew_of_unfinished(stage: &StageFacts) -> Option<Draft
 }
 
 fn describe_skew(stage: &StageFacts, sizes: &Sizes) -> (Cause, String, Fix) {
-    let (cause, piece) = skew_kind(stage, true);
+    let (cause, piece) = skew_kind(stage, !stage.stage.parents.is_empty());
     let summary = format!(
         "{piece} holds {}; the median holds {}.",
         human::bytes(sizes.largest),
@@ -115,7 +115,7 @@ impl<'f, 'a> Case<'f, 'a> {
         self.load.as_ref().is_some_and(|load| load.facts.operators().includes(operators))
     }
 
-    /// Whether the shuffle input is far too small to fill a task's share of the heap.
+    /// Whether the input is far too small to fill a task's share of the heap.
     fn input_is_tiny(&self) -> bool {
         let input = self.load.as_ref().and_then(Load::bytes_per_task);
         input
@@ -126,11 +126,22 @@ impl<'f, 'a> Case<'f, 'a> {
     /// Stacks that allocate in bulk are seldom bystanders, unless the heap had filled over many tasks.
     fn by_stack(&self) -> Option<Draft> {
         let confidence = if self.load.is_some() { High } else { Medium };
-        match self.clue.filter(|_| self.leak().is_none())? {
+        let keeps_writers_open = |load: &Load| {
+            self.runs(&["WriteFiles", "InsertInto"])
+                && self
+                    .facts
+                    .run
+                    .settings_of(load.facts.stage)
+                    .number("spark.sql.maxConcurrentOutputFileWriters")
+                    > Some(1.0)
+        };
+        let by_settings =
+            self.load.as_ref().is_some_and(keeps_writers_open).then_some(Clue::OpenWriters);
+        match self.clue.or(by_settings).filter(|_| self.leak().is_none())? {
             Clue::Broadcast => Some(self.blame(Cause::BroadcastTooLarge, High, "An executor ran out of heap while reading a broadcast, of which each holds a whole copy.", &[
                 "Broadcast only the rows and columns that are used, or join without a broadcast: remove the hint, or lower spark.sql.autoBroadcastJoinThreshold.",
             ])),
-            Clue::OpenWriters => Some(self.blame(Cause::SmallFilesWritten, High, "A task keeps a file open, with its buffers, for each partition value that it meets.", &[
+            Clue::OpenWriters => Some(self.blame(Cause::SmallFilesWritten, if self.clue.is_some() { High } else { Medium }, "A task keeps a file open, with its buffers, for each partition value that it meets.", &[
                 "Repartition by the partition columns before the write, so that each task meets few values, and remove spark.sql.maxConcurrentOutputFileWriters.",
             ])),
             Clue::ColumnBatch if self.cores() <= 4 => Some(self.blame(Cause::LargeRowGroups, confidence, "One batch or row group of a Parquet or ORC file does not fit the heap once it is decoded.", &[
@@ -166,27 +177,7 @@ impl<'f, 'a> Case<'f, 'a> {
 
     fn skew_by_size(&self) -> Option<Draft> {
         let Some(load) = &self.load else {
-            let sizes = skew_in_logs(self.facts, self.incident)?;
-            let joins = self.clue == Some(Clue::JoinBuffer)
-                || self.incident.mentions(&["HashedRelation", "SortMergeJoin"]);
-            let (cause, other) = if joins {
-                (Cause::SkewedJoin, Cause::SkewedGrouping)
-            } else {
-                (Cause::SkewedGrouping, Cause::SkewedJoin)
-            };
-            let summary = format!(
-                "One task fetched {} of shuffle data where others fetched {}.",
-                human::bytes(sizes.largest),
-                human::bytes(sizes.median)
-            );
-            let steps = [
-                "Find the hot keys and handle them apart. The event log would name the operator and its key.",
-            ];
-            return Some(
-                self.blame(cause, if joins { Medium } else { Low }, summary, &steps)
-                    .or(&[other])
-                    .showing(sizes.evidence),
-            );
+            return self.skew_by_fetches();
         };
         let sizes = load.skew().filter(|sizes| {
             self.heap.is_none_or(|heap| ratio(heap / self.cores(), sizes.largest) <= MOST_EXPANSION)
@@ -203,6 +194,29 @@ impl<'f, 'a> Case<'f, 'a> {
             &[]
         });
         Some(draft.showing(sizes.evidence).fixed_by(fix).then(self.deaths_step()))
+    }
+
+    fn skew_by_fetches(&self) -> Option<Draft> {
+        let sizes = skew_in_logs(self.facts, self.incident).filter(|sizes| sizes.largest >= MIB)?;
+        let (cause, confidence) = match self.clue {
+            _ if self.incident.mentions(&["HashedRelation"]) => (Cause::SkewedJoin, Medium),
+            Some(Clue::JoinBuffer) => (Cause::SkewedJoin, Medium),
+            Some(Clue::GroupBuffer | Clue::Window) => (Cause::SkewedGrouping, Medium),
+            _ => (Cause::Unknown, Low),
+        };
+        let summary = format!(
+            "The data is skewed: one task fetched {} where others fetched {}.",
+            human::bytes(sizes.largest),
+            human::bytes(sizes.median)
+        );
+        let steps = [
+            "Find the hot keys and handle them apart. The event log would name the operator and its key.",
+        ];
+        Some(
+            self.blame(cause, confidence, summary, &steps)
+                .or(&[Cause::SkewedJoin, Cause::SkewedGrouping])
+                .showing(sizes.evidence),
+        )
     }
 
     fn deaths_step(&self) -> Option<Step> {
@@ -244,11 +258,15 @@ impl<'f, 'a> Case<'f, 'a> {
         } else if self.runs(&["CartesianProduct", "NestedLoopJoin"]) {
             (Medium, "A cross join")
         } else {
+            // A broadcast join's other side is not counted in the input, and may be what is large.
+            let shuffles_both = load.facts.operators().shuffle_join().is_some()
+                && !self.runs(&["Broadcast", "Python"]);
             (self.runs(&["Join"]) && self.input_is_tiny())
-                .then_some((Medium, "A many-to-many join"))?
+                .then_some((if shuffles_both { High } else { Medium }, "A many-to-many join"))?
         };
         let input = load
             .bytes_per_task()
+            .filter(|bytes| *bytes > 0)
             .map(|bytes| format!(" The tasks read only {} each.", human::bytes(bytes)))
             .unwrap_or_default();
         Some(self.blame(Cause::RowExplosion, confidence, format!("{what} multiplies the rows inside the stage that ran out of heap.{input}"), &[
@@ -387,17 +405,14 @@ impl<'f, 'a> Case<'f, 'a> {
         }
         // Only the job's own code can fill a heap in a stage that neither shuffles in, sorts nor aggregates.
         let has_no_buffers = self.load.as_ref().is_some_and(|load| {
-            load.facts.stage.sql_execution.is_none()
-                && load.facts.stage.parents.is_empty()
-                && self.runs(&["parallelize", "range"])
+            load.facts.stage.sql_execution.is_none() && load.bytes_per_task() == Some(0)
         });
         if self.clue != Some(Clue::UserCode) && !(has_no_buffers && self.clue.is_none())
             || self.is_crowded()
         {
             return None;
         }
-        let sure =
-            self.clue.is_some() && (self.input_is_tiny() || has_no_buffers) && self.cores() <= 2;
+        let sure = self.clue.is_some() && self.input_is_tiny() && self.cores() <= 2;
         let place = self
             .location
             .as_ref()
@@ -422,6 +437,7 @@ impl<'f, 'a> Case<'f, 'a> {
         let (load, heap, cores) = (self.load.as_ref()?, self.heap?, self.cores());
         let each = load
             .bytes_per_task()
+            .filter(|bytes| *bytes > 0)
             .map(|bytes| format!(" of {} each", human::bytes(bytes)))
             .unwrap_or_default();
         let situation = format!(

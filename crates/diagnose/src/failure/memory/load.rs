@@ -18,6 +18,8 @@ pub(super) struct Load<'f, 'a> {
     pub succeeded: BTreeSet<u32>,
     /// Shuffle bytes for all its tasks together.
     pub shuffled: Option<i64>,
+    /// Bytes of the files that it scans, or zero if it reads no data at all.
+    scanned: Option<i64>,
 }
 
 pub(super) struct Sizes {
@@ -57,7 +59,7 @@ impl<'f, 'a> Load<'f, 'a> {
             .flat_map(|attempt| attempt.tasks.iter())
             .filter(|task| task.status == TaskStatus::Succeeded);
         let succeeded = successes.map(|task| task.partition.unwrap_or(task.index)).collect();
-        Self { facts, deaths, succeeded, shuffled: shuffled_for(facts) }
+        Self { facts, deaths, succeeded, shuffled: shuffled_for(facts), scanned: scanned_by(facts) }
     }
 
     pub fn partitions(&self) -> i64 {
@@ -65,7 +67,7 @@ impl<'f, 'a> Load<'f, 'a> {
     }
 
     pub fn bytes_per_task(&self) -> Option<i64> {
-        self.shuffled.map(|total| total / self.partitions())
+        self.shuffled.or(self.scanned).map(|total| total / self.partitions())
     }
 
     /// The partition that died most often and never succeeded, with the executors that it died on.
@@ -123,10 +125,19 @@ impl<'f, 'a> Load<'f, 'a> {
     fn sizes_by_subtraction(&self) -> Option<(i64, i64, &'static str)> {
         let attempts = self.facts.run.attempts_of(self.facts.stage.key.id);
         let median = attempts
-            .filter_map(|attempt| attempt.tasks.median(Measure::ShuffleReadBytes))
+            .filter_map(|attempt| {
+                attempt.tasks.median(if self.shuffled.is_some() {
+                    Measure::ShuffleReadBytes
+                } else {
+                    Measure::BytesRead
+                })
+            })
             .next()?;
         let passed = self.succeeded.len() as i64;
-        let unread = self.shuffled?.saturating_sub(median.saturating_mul(passed));
+        // A columnar scan reads only some of its files' bytes.
+        let scanned =
+            self.scanned.filter(|_| !self.facts.operators().includes(&["parquet", "orc"]));
+        let unread = self.shuffled.or(scanned)?.saturating_sub(median.saturating_mul(passed));
         // Partitions that were never tried are taken to be of the usual size.
         let suspects =
             (self.deaths.keys().filter(|partition| !self.succeeded.contains(partition)).count()
@@ -137,10 +148,30 @@ impl<'f, 'a> Load<'f, 'a> {
             (
                 unread.saturating_sub(median.saturating_mul(untried)) / suspects,
                 median,
-                "shuffle bytes left for the unfinished partition",
+                "bytes left for the unfinished partition",
             )
         })
     }
+}
+
+fn scanned_by(facts: &StageFacts) -> Option<i64> {
+    let stage = facts.stage;
+    let mut sources = stage.rdds.iter().filter(|rdd| rdd.parents.is_empty());
+    if stage.parents.is_empty()
+        && !stage.rdds.is_empty()
+        && sources.all(|rdd| rdd.name == "ParallelCollectionRDD")
+    {
+        return Some(0);
+    }
+    let sql = facts.run.sql_of(stage).filter(|_| stage.parents.is_empty())?;
+    let sizes = facts
+        .operators()
+        .nodes()
+        .flat_map(|node| &node.metrics)
+        .filter(|metric| metric.name == "size of files read");
+    sizes
+        .filter_map(|metric| sql.driver_metrics.get(&metric.accumulator)?.last().copied())
+        .reduce(i64::saturating_add)
 }
 
 fn shuffled_for(facts: &StageFacts) -> Option<i64> {

@@ -11,7 +11,7 @@ use sparkwhy_report::{Side, Symptom, human};
 use super::{Incident, Origin};
 use crate::draft::Draft;
 use crate::facts::Facts;
-pub(super) use container::{behind_sigkill, outside_heap, was_roomy};
+pub(super) use container::{against_memory, behind_sigkill, outside_heap};
 pub(super) use executor::{executor_heap, skew_of_unfinished};
 
 pub(super) fn explain(facts: &Facts, incident: &Incident) -> Draft {
