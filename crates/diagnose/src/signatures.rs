@@ -1,6 +1,7 @@
 //! Known errors, as data. The built-in catalogue and a team's own entries have one form.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
@@ -36,6 +37,9 @@ const CATALOGUE: &[(&str, &str)] = catalogue![
     "table-formats",
     "yarn"
 ];
+
+/// Building the index costs as much as this many searches without it.
+const SEARCHES_BEFORE_INDEX: usize = 24;
 
 /// Parsed on first use, which a run without errors never reaches.
 static BUILT_IN: LazyLock<Vec<Signature>> = LazyLock::new(|| {
@@ -94,6 +98,7 @@ pub struct Signatures {
     own: Vec<Signature>,
     /// Finds every literal in one pass, and gives for each the place of its signature.
     index: OnceLock<(AhoCorasick, Vec<usize>)>,
+    searches: AtomicUsize,
 }
 
 #[derive(Clone, Copy)]
@@ -135,15 +140,18 @@ impl Signatures {
         self.own.iter().flat_map(|signature| &signature.contains).map(String::as_str)
     }
 
-    /// The places of the signatures that have a literal in one of the trace's errors.
+    /// The places of the signatures that may have a literal in one of the trace's errors.
     fn candidates(&self, trace: &Trace) -> BTreeSet<usize> {
+        if self.searches.fetch_add(1, Relaxed) < SEARCHES_BEFORE_INDEX {
+            return (0..self.all().count()).collect();
+        }
         let (finder, places) = self.index.get_or_init(|| {
             let literals = || {
                 self.all().enumerate().flat_map(|(place, signature)| {
                     signature.contains.iter().map(move |literal| (place, literal))
                 })
             };
-            // The other kinds take longer to build than a usual run takes to search.
+            // The other kinds take several times as long to build.
             let finder = AhoCorasick::builder()
                 .kind(Some(AhoCorasickKind::NoncontiguousNFA))
                 .build(literals().map(|(_, literal)| literal));

@@ -73,7 +73,7 @@ impl Request<'_> {
         };
         let options = ReadOptions { budget, ..ReadOptions::default() };
         let read = |log: &EventLog| {
-            let mut runs = log.read(options, progress)?;
+            let (mut runs, mut secrets) = log.read(options, progress)?;
             // A damaged file beside a lone log may be a part of it.
             let is_alone =
                 || event_logs.iter().filter(|other| other.folder() == log.folder()).count() == 1;
@@ -84,6 +84,7 @@ impl Request<'_> {
             let problems: Vec<_> = beside.filter(|_| is_alone()).map(ToString::to_string).collect();
             for run in &mut runs {
                 texts.attach_to(run, log);
+                run.logs.iter_mut().for_each(|text| secrets.mask_log(text));
                 run.input_problems.extend_from_slice(&problems);
             }
             Ok(runs.into_iter().filter(wanted).map(&use_run).collect::<Vec<_>>())

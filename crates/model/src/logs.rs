@@ -91,3 +91,18 @@ pub struct Milestones {
     pub final_status: Option<(bool, Mark)>,
     pub end: Mark,
 }
+
+impl TextLog {
+    /// Visits every text that a user's own words or data can reach, so that it can be masked.
+    pub fn edit_texts(&mut self, edit: impl FnMut(&mut String)) {
+        let names = self.dumps.iter_mut().flat_map(|dump| {
+            dump.threads.iter_mut().map(|thread| &mut thread.name).chain(&mut dump.deadlocked)
+        });
+        self.records
+            .iter_mut()
+            .map(|record| &mut record.text)
+            .chain(&mut self.application_name)
+            .chain(names)
+            .for_each(edit);
+    }
+}

@@ -16,5 +16,6 @@ mod text;
 pub use error::ReadError;
 pub use eventlog::{EventLog, ReadOptions};
 pub use input::{Discovery, Input, Skipped, discover};
+pub use mask::KnownSecrets;
 pub use progress::Progress;
 pub use text::{TextFile, TextRead, Watchlist};

@@ -1,9 +1,10 @@
 //! Masks secrets, including those that Spark's own redaction lets through.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use aho_corasick::AhoCorasick;
 use regex::Regex;
+use sparkwhy_model::TextLog;
 
 pub(crate) const MASK: &str = "*****";
 
@@ -191,7 +192,7 @@ pub(crate) fn is_secret_setting(key: &str, value: impl FnOnce() -> Option<String
 
 /// Secrets met so far, so that one is also masked where nothing beside it says what it is.
 #[derive(Default)]
-pub(crate) struct KnownSecrets {
+pub struct KnownSecrets {
     secrets: Vec<String>,
     finder: Option<AhoCorasick>,
 }
@@ -201,7 +202,7 @@ impl KnownSecrets {
     const MOST: usize = 256;
 
     /// Short values, paths and class names would mask ordinary words if they were searched for.
-    pub fn is_distinctive(value: &str) -> bool {
+    pub(crate) fn is_distinctive(value: &str) -> bool {
         (6..=4096).contains(&value.len())
             && !["*****", "/", "${", "org.", "com.", "java."]
                 .iter()
@@ -209,18 +210,25 @@ impl KnownSecrets {
             && (value.len() >= 12 || !value.bytes().all(|byte| byte.is_ascii_digit()))
     }
 
-    pub fn learn(&mut self, secret: String) {
+    pub(crate) fn learn(&mut self, secret: String) {
         if self.secrets.len() < Self::MOST && !self.secrets.contains(&secret) {
             self.secrets.push(secret);
             self.finder = None;
         }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.secrets.is_empty()
     }
 
-    pub fn mask(&mut self, text: &mut String) {
+    /// A text log repeats the errors of the event log beside it, but not the settings that name the secrets.
+    pub fn mask_log(&mut self, log: &mut Arc<TextLog>) {
+        if !self.is_empty() {
+            Arc::make_mut(log).edit_texts(|text| self.mask(text));
+        }
+    }
+
+    pub(crate) fn mask(&mut self, text: &mut String) {
         let finder = self.finder.get_or_insert_with(|| {
             let mut builder = AhoCorasick::builder();
             builder

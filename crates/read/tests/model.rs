@@ -10,6 +10,7 @@ fn read_within(path: &str, budget: Budget) -> Run {
     let log = discover(vec![Input::Path(path)]).unwrap().event_logs.remove(0);
     log.read(ReadOptions { budget, ..ReadOptions::default() }, &Progress::default())
         .unwrap()
+        .0
         .remove(0)
 }
 

@@ -48,7 +48,7 @@ fn events(recording: &str) -> Vec<Value> {
 
 fn read(log: &[u8], options: ReadOptions) -> Vec<Run> {
     let input = Input::Stream { name: "log".into(), reader: Box::new(Cursor::new(log.to_vec())) };
-    discover(vec![input]).unwrap().event_logs[0].read(options, &Progress::default()).unwrap()
+    discover(vec![input]).unwrap().event_logs[0].read(options, &Progress::default()).unwrap().0
 }
 
 fn plain(log: &[u8]) -> Vec<Run> {

@@ -169,6 +169,40 @@ fn damage_and_failures_are_named() {
 
 #[test]
 #[ignore = "needs ../shared/public"]
+fn text_logs_gc_logs_and_dumps_get_their_verdicts() {
+    for (name, cause, text) in [
+        ("textlogs/big-data-project/spark_logs.txt", "source-unavailable", "MongoDB"),
+        ("textlogs/dr-elephant/azkabanExceptionLog_1.log.txt", "unknown", "yarn logs"),
+        ("gclogs/gctoolkit/ps.negative.recovery80.log", "heap-too-small", "1,940 full collections"),
+        ("gclogs/gctoolkit/long_pause.log", "unknown", "once for 23s"),
+        ("dumps/jthreaddump/deadlock.txt", "stuck-task", "ThreadDumpGenerator.java:98"),
+        ("dumps/jthreaddump/cpu-hotspot", "slow-udf", "hotMethod"),
+        ("dumps/jthreaddump/socket-io", "slow-source", "waiting on the network"),
+    ] {
+        let finding = json(&[&format!("../shared/public/{name}")])["findings"][0].clone();
+        assert!(
+            finding["cause"] == cause && finding.to_string().contains(text),
+            "{name}: {finding}"
+        );
+    }
+    for healthy in [
+        "textlogs/spark-tracing",
+        "textlogs/spark-rapids-tools",
+        "textlogs/azure-spark-java-sdk",
+        "gclogs/gcgc",
+        "gclogs/gctoolkit/rotating.zip",
+        "dumps/dumpling",
+    ] {
+        assert_eq!(
+            run(&[&format!("../shared/public/{healthy}"), "--fail-on", "warning"]).status,
+            0,
+            "{healthy}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared/public"]
 fn the_whole_folder_gives_a_line_each_worst_first() {
     let reports = run(&[&log(""), "--format", "json"]).json_lines();
     let has_verdict = |report: &Value| {

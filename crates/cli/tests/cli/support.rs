@@ -58,6 +58,10 @@ pub fn event_log(recording: &str) -> String {
     format!("lab/recordings/{recording}/eventlog.zst")
 }
 
+pub fn recording(name: &str) -> String {
+    format!("lab/recordings/{name}")
+}
+
 pub fn unpacked(path: impl AsRef<Path>) -> Vec<u8> {
     zstd::decode_all(std::fs::File::open(root().join(path)).unwrap()).unwrap()
 }

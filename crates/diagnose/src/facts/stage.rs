@@ -73,16 +73,13 @@ impl<'a> StageFacts<'a> {
         (words + &self.operators().keys()).replace(|c: char| c.is_ascii_digit(), "")
     }
 
-    /// The lower of two middle values, since in a stage of two tasks the upper is the outlier itself.
-    pub fn median(&self, measure: impl Into<Measure> + Copy) -> Option<i64> {
-        let tasks = &self.stage.tasks;
-        tasks
-            .quantiles(measure, &[0.499_999])
-            .map(|values| values[0])
-            .or_else(|| tasks.median(measure))
+    /// Spark's median is the upper of two middle values, which among a few tasks can be the outlier itself.
+    pub fn median(&self, measure: impl Into<Measure>) -> Option<i64> {
+        let quantile = if self.stage.counts.succeeded <= 4 { 0.49 } else { 0.5 };
+        Some(self.stage.tasks.quantiles(measure, &[quantile])?[0])
     }
 
-    /// Time spent in tasks, of which deserialization is not part of Spark's "run time".
+/// Time spent in tasks, of which deserialization is not part of Spark's "run time".
     pub fn task_time(&self) -> i64 {
         self.stage.totals[Metric::RunTime]
             .saturating_add(self.stage.totals[Metric::DeserializeTime])

@@ -84,9 +84,9 @@ impl Assembler {
         })
     }
 
-    pub fn finish(mut self) -> Result<Vec<Run>, Excess> {
+    pub fn finish(mut self) -> Result<(Vec<Run>, KnownSecrets), Excess> {
         self.finish_run()?;
-        Ok(self.finished)
+        Ok((self.finished, self.secrets))
     }
 
     fn take(&mut self, item: Item, position: Position) -> Result<(), Excess> {

@@ -11,7 +11,7 @@ use std::num::NonZero;
 use sparkwhy_model::{Budget, Run};
 
 use crate::input::Part;
-use crate::{Progress, ReadError, codec};
+use crate::{KnownSecrets, Progress, ReadError, codec};
 use assembler::Assembler;
 
 /// The files of one event log, in order.
@@ -49,8 +49,12 @@ impl EventLog {
         self.parts.iter().fold(0, |sum, part| part.size.saturating_add(sum))
     }
 
-    /// One run, unless several logs were concatenated.
-    pub fn read(&self, options: ReadOptions, progress: &Progress) -> Result<Vec<Run>, ReadError> {
+    /// One run, unless several logs were concatenated, and the secrets that its settings held.
+    pub fn read(
+        &self,
+        options: ReadOptions,
+        progress: &Progress,
+    ) -> Result<(Vec<Run>, KnownSecrets), ReadError> {
         let read_parts = || {
             let mut assembler = Assembler::new(options.budget, self.problems.clone());
             for part in &self.parts {

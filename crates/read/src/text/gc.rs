@@ -25,12 +25,20 @@ pub(super) struct GcParser {
 }
 
 impl GcParser {
-    /// Whether the line was part of a GC log.
-    pub fn add(&mut self, text: &str, line: u64) -> bool {
-        if let Some((decorations, message)) = split_unified(text) {
+    /// Whether the line was part of a unified GC log.
+    pub fn add_unified(&mut self, text: &str, line: u64) -> bool {
+        let Some((decorations, tags, message)) = split_unified(text) else { return false };
+        // Most lines are phases and statistics under other tags.
+        if !tags.starts_with("gc,")
+            || ["gc,start", "gc,heap", "gc,init"].iter().any(|wanted| tags.starts_with(wanted))
+        {
             self.unified(decorations, message, line);
-            return true;
         }
+        true
+    }
+
+    /// Whether the line was part of a GC log of JDK 8 or earlier.
+    pub fn add_legacy(&mut self, text: &str, line: u64) -> bool {
         if let Some((_, size)) = text
             .strip_prefix("CommandLine flags:")
             .and_then(|flags| flags.split_once("-XX:MaxHeapSize="))
@@ -172,15 +180,15 @@ impl GcParser {
     }
 }
 
-/// `[0.6s][info][gc,heap] GC(0) …` as its decorations and its message.
-fn split_unified(text: &str) -> Option<(&str, &str)> {
-    let end = memchr::memchr_iter(b']', text.strip_prefix('[')?.as_bytes())
-        .map(|at| at + 2)
-        .find(|end| !text[*end..].starts_with('['))?;
-    let (decorations, message) = (&text[..end], text[end..].trim_start());
-    let tags = &decorations[decorations.rfind('[')?..];
-    (tags.starts_with("[gc") || tags.starts_with("[safepoint") || message.starts_with("GC("))
-        .then_some((decorations, message))
+/// `[0.6s][info][gc,heap] GC(0) …` as its decorations, the last of those, and its message.
+fn split_unified(text: &str) -> Option<(&str, &str, &str)> {
+    let end = memchr::memchr_iter(b']', text.as_bytes())
+        .map(|at| at + 1)
+        .find(|end| text.as_bytes().get(*end) != Some(&b'['))?;
+    let (decorations, message) = (&text[..end], text[end..].trim_ascii_start());
+    let tags = &decorations[memchr::memrchr(b'[', decorations.as_bytes())? + 1..];
+    (tags.starts_with("gc") || tags.starts_with("safepoint") || message.starts_with("GC("))
+        .then_some((decorations, tags, message))
 }
 
 /// Each `before->after(capacity)`, with the text that precedes it.

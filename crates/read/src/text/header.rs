@@ -5,6 +5,7 @@ use sparkwhy_model::{LogTime, RecordKind};
 
 /// How far into a line its level can stand, behind a prefix, a time and a thread's name.
 const LEVEL_WITHIN: usize = 160;
+const LONGEST_LEVEL: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Header<'a> {
@@ -16,7 +17,7 @@ pub(super) struct Header<'a> {
 
 pub(super) fn kind_of(level: &[u8]) -> Option<Option<RecordKind>> {
     match level {
-        b"INFO" | b"NOTICE" => Some(Some(RecordKind::Info)),
+        b"INFO" => Some(Some(RecordKind::Info)),
         b"WARN" | b"WARNING" => Some(Some(RecordKind::Warning)),
         b"ERROR" | b"FATAL" | b"SEVERE" | b"CRITICAL" => Some(Some(RecordKind::Error)),
         b"DEBUG" | b"TRACE" => Some(None),
@@ -28,36 +29,31 @@ impl<'a> Header<'a> {
     #[inline]
     pub fn of(line: &'a str) -> Option<Self> {
         let bytes = &line.as_bytes()[..line.len().min(LEVEL_WITHIN)];
-        let (mut start, mut clock) = (0, false);
-        while let Some(byte) = bytes.get(start) {
-            if !byte.is_ascii_uppercase() {
-                if *byte == b':' && !clock {
-                    clock = is_clock(bytes, start);
-                    // Before any time, "Name: …" is a message that happens to hold a level's word.
-                    if !clock && bytes.get(start + 1) == Some(&b' ') {
-                        return None;
-                    }
-                }
-                start += 1;
-                continue;
+        // Every level has one of these letters, and little else in a header does.
+        let (start, end, kind) =
+            memchr::memchr3_iter(b'F', b'R', b'U', bytes).find_map(|letter| {
+                let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+                let start = letter
+                    - bytes[..letter].iter().rev().take(LONGEST_LEVEL).take_while(in_word).count();
+                let end = letter
+                    + bytes[letter..].iter().take(LONGEST_LEVEL + 1).take_while(in_word).count();
+                Some((start, end, kind_of(&bytes[start..end])?))
+                    .filter(|_| start == 0 || bytes[start - 1] != b'.')
+            })?;
+        let (before, after) = (&line[..start], &line[end..]);
+        let is_header = match before.bytes().position(|byte| byte == b':') {
+            Some(colon) if is_clock(bytes, colon) => true,
+            // Before any time, "Name: …" is a message that happens to hold a level's word.
+            Some(_) => before.split(": ").next().is_some_and(|head| {
+                head.match_indices(':').any(|(colon, _)| is_clock(bytes, colon))
+            }),
+            // PostgreSQL and others start their messages with "ERROR: ".
+            None => {
+                (before.is_empty() || before.ends_with('[') || before.ends_with("] "))
+                    && !(after.starts_with(": ") && kind == Some(RecordKind::Error))
             }
-            let end = start
-                + bytes[start..]
-                    .iter()
-                    .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_')
-                    .count();
-            let stands_alone =
-                start == 0 || !bytes[start - 1].is_ascii_alphanumeric() && bytes[start - 1] != b'.';
-            if stands_alone && let Some(kind) = kind_of(&bytes[start..end]) {
-                let (before, after) = (&line[..start], &line[end..]);
-                // PostgreSQL and others start their messages with "ERROR: ".
-                let opens = (before.is_empty() || before.ends_with('[') || before.ends_with("] "))
-                    && (!after.starts_with(": ") || kind != Some(RecordKind::Error));
-                return (clock || opens).then_some(Self { kind, before, after });
-            }
-            start = end;
-        }
-        None
+        };
+        is_header.then_some(Self { kind, before, after })
     }
 
     /// Airflow, Azkaban and Livy put `LEVEL - ` before each line of a job's output.

@@ -6,6 +6,9 @@ const CLASSES_KEPT: usize = 40;
 
 /// Whether the line was a row, such as `   1:   81234   9748080  [B (java.base@17)`.
 pub(super) fn add(histogram: &mut Option<HeapHistogram>, text: &str, line: u64) -> bool {
+    if !text.trim_ascii_start().starts_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
     let mut words = text.split_ascii_whitespace();
     let mut row = || {
         let rank: u32 = words.next()?.strip_suffix(':')?.parse().ok()?;

@@ -13,6 +13,8 @@ const STAGES_KEPT: usize = 64;
 pub(super) enum Phrase {
     /// The line may hold an error although it is not logged as one.
     Trouble,
+    /// The commonest lines, at which the search can stop.
+    Routine,
     DriverStart,
     ExecutorStart,
     ExecutorCommand,
@@ -32,6 +34,10 @@ pub(super) enum Phrase {
 const PHRASES: &[(&str, Phrase)] = {
     use Phrase::*;
     &[
+        ("Starting task ", Routine),
+        ("Added broadcast_", Routine),
+        ("Removed broadcast_", Routine),
+        ("Block broadcast_", Routine),
         ("Running task ", TaskStart),
         ("Getting ", Fetch),
         ("Finished task ", TaskFinished),
@@ -101,7 +107,7 @@ pub(super) fn note(
 ) {
     let milestones = &mut log.milestones;
     match phrase {
-        Phrase::Trouble => {}
+        Phrase::Trouble | Phrase::Routine => {}
         Phrase::TaskStart => {
             *stage = rest.split(' ').nth(3).and_then(|stage| stage.split('.').next()?.parse().ok())
         }

@@ -84,7 +84,13 @@ impl<'a> Scanner<'a> {
         if line.is_empty() {
             return;
         }
-        if !line.starts_with("\tat ") && depth < DEEPEST_WRAPPING {
+        if line.starts_with("\tat ") {
+            return self.take_bare(line, depth);
+        }
+        if line.starts_with('[') && self.section.gc.add_unified(line, self.line) {
+            return;
+        }
+        if depth < DEEPEST_WRAPPING {
             if line.starts_with('{') && self.take_json(line, depth) {
                 return;
             }
@@ -94,7 +100,7 @@ impl<'a> Scanner<'a> {
                     .for_each(|line| self.take(line, depth + 2));
             }
         }
-        match Header::of(line).filter(|_| !line.starts_with("\tat ")) {
+        match Header::of(line) {
             Some(header) => self.take_headed(header, depth),
             None => self.take_bare(line, depth),
         }
@@ -195,7 +201,7 @@ impl<'a> Scanner<'a> {
         let number = self.line;
         let is_frame = line.starts_with("\tat ");
         if !is_frame
-            && (self.section.gc.add(line, number)
+            && (self.section.gc.add_legacy(line, number)
                 || histogram::add(&mut self.section.log.histogram, line, number))
         {
             return;
@@ -308,12 +314,7 @@ impl<'a> Scanner<'a> {
             || log.histogram.is_some();
         log.application = log.application.or_else(|| milestones::application_in(self.path));
         log.source = source_name(self.path).to_owned();
-        let texts =
-            log.records.iter_mut().map(|record| &mut record.text).chain(&mut log.application_name);
-        let thread_names = log.dumps.iter_mut().flat_map(|dump| {
-            dump.threads.iter_mut().map(|thread| &mut thread.name).chain(&mut dump.deadlocked)
-        });
-        texts.chain(thread_names).for_each(|text| mask::mask_forms(text, &mut |_| {}));
+        log.edit_texts(|text| mask::mask_forms(text, &mut |_| {}));
         if log.recognised || !log.records.is_empty() {
             self.finished.push(log);
         }
