@@ -18,9 +18,15 @@ from process import Command, interleaved_medians, peak_resident_bytes, wall_seco
 from record import compressed_twin, recorded
 from scale import million_tasks, repeated
 from spark_lab import ROOT
+from text_logs import repeated_text
 
 SPARKWHY = Path(os.environ.get("SPARKWHY") or ROOT / "target" / "release" / "sparkwhy").absolute()
 LARGE_LOGS = ("task-heavy", "plan-heavy")
+TEXT_LOGS = {
+    "driver-logs": "driver.log.zst",
+    "executor-logs": "executor-*.stderr.zst",
+    "gc-logs": "*.gc.zst",
+}
 
 
 @dataclass(frozen=True)
@@ -104,12 +110,22 @@ def linearity() -> Iterator[Row]:
     yield Row(measure, (long, short), long / short, Target("x", 11))
 
 
+def text_scan() -> Iterator[Row]:
+    for name, pattern in TEXT_LOGS.items():
+        log = repeated_text(name, pattern)
+        ours, floor = _race(_diagnose(log), ["wc", "-l", log], rounds=7)
+        measure = f"{_describe(log)}: one core's speed, beside `wc -l`"
+        speed = log.stat().st_size / ours / 1e9
+        yield Row(measure, (ours, floor), speed, Target(" GB/s", 1, at_least=True))
+
+
 MEASURES: dict[str, Callable[[], Iterator[Row]]] = {
     "history-server": against_history_server,
     "zstd": against_zstd,
     "small": start_up,
     "memory": memory,
     "linear": linearity,
+    "text": text_scan,
 }
 
 

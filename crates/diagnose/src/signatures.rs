@@ -163,7 +163,7 @@ impl Signatures {
         trace
             .links
             .iter()
-            .flat_map(|link| finder.find_overlapping_iter(&link.text))
+            .flat_map(|link| finder.find_overlapping_iter(&link.flat))
             .map(|found| places[found.pattern()])
             .collect()
     }
@@ -185,6 +185,7 @@ impl Signatures {
                 + usize::from(!signature.within.is_empty());
             (
                 *place < self.own.len(),
+                !trace.is_aside(found.link),
                 !signature.generic,
                 !signature.harmless,
                 found.link,
@@ -199,11 +200,19 @@ impl Signatures {
 
 impl Signature {
     fn find<'a>(&'a self, trace: &Trace) -> Option<Match<'a>> {
-        let found = trace.links.iter().enumerate().rev().find_map(|(link, error)| {
+        // A bare phrase is common in prose and code, so it names a cause only as part of an exception.
+        let needs_exception = self.generic
+            && self.symptom.is_none()
+            && self.cause != Some(Cause::Unknown)
+            && self.within.is_empty();
+        let mut errors = trace.links.iter().enumerate().rev().filter(|(_, error)| {
+            !needs_exception || error.class.is_some() || !error.frames.is_empty()
+        });
+        let found = errors.find_map(|(link, error)| {
             let literal = self
                 .contains
                 .iter()
-                .filter(|literal| error.text.contains(*literal))
+                .filter(|literal| error.says(literal))
                 .max_by_key(|literal| literal.len())?;
             self.regex().is_none_or(|regex| regex.is_match(&error.text)).then_some(Match {
                 signature: self,
@@ -224,6 +233,9 @@ impl Signature {
         if self.contains.is_empty() || self.contains.iter().any(|literal| literal.trim().is_empty())
         {
             return Some("`contains` needs at least one text, and none may be empty".into());
+        }
+        if self.id.trim().is_empty() || self.summary.trim().is_empty() {
+            return Some("`id` and `summary` may not be empty".into());
         }
         if self.cause.is_some() == self.harmless {
             return Some("it needs either a `cause` or `harmless = true`".into());

@@ -77,9 +77,9 @@ pub struct LogTime {
 pub struct Milestones {
     /// The process announcing itself, so the log is there from its beginning.
     pub started: Option<Mark>,
-    pub last_task_finished: Option<Mark>,
-    pub last_job_started: Option<Mark>,
-    /// Its action, such as `collect`.
+    /// Whether a task has finished since the last job began.
+    pub job_made_progress: bool,
+    /// That job's action, such as `collect`.
     pub last_job_name: Option<String>,
     pub last_job_succeeded: Option<Mark>,
     /// The first sign that the SparkContext is being stopped.

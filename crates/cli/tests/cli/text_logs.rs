@@ -53,8 +53,11 @@ fn an_error_is_found_among_more_different_ones_than_are_kept() {
     assert!(problems(&report).contains("too many different errors"));
 }
 
+/// Mebibytes in use after each collection.
+type Floor = fn(u32) -> u32;
+
 /// Twenty full collections of a 1,000 MiB heap, in each collector's words.
-fn gc_logs(after: fn(u32) -> u32) -> [String; 4] {
+fn gc_logs(after: Floor) -> [String; 4] {
     let each = |line: fn(u32, u32) -> String| {
         (1..=20).map(|turn| line(turn * 60, after(turn)) + "\n").collect::<String>()
     };
@@ -85,7 +88,7 @@ fn gc_logs(after: fn(u32) -> u32) -> [String; 4] {
 
 #[test]
 fn a_rising_floor_is_a_leak_and_a_level_one_is_not() {
-    let floors: [(fn(u32) -> u32, Value); 4] = [
+    let floors: [(Floor, Value); 4] = [
         (|turn| 300 + turn * 33, "user-memory".into()),
         (|turn| 900 + turn % 3, "heap-too-small".into()),
         (|turn| (turn * 300).min(910), "heap-too-small".into()),

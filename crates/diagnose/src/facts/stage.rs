@@ -79,7 +79,7 @@ impl<'a> StageFacts<'a> {
         Some(self.stage.tasks.quantiles(measure, &[quantile])?[0])
     }
 
-/// Time spent in tasks, of which deserialization is not part of Spark's "run time".
+    /// Time spent in tasks, of which deserialization is not part of Spark's "run time".
     pub fn task_time(&self) -> i64 {
         self.stage.totals[Metric::RunTime]
             .saturating_add(self.stage.totals[Metric::DeserializeTime])

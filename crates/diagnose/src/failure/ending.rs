@@ -52,9 +52,17 @@ impl<'a> Ending<'a> {
         {
             leads.extend(survived.pop().map(|last| (Standing::FailedJob, last)));
         }
-        // The event log's account of a job comes first, as it is tied to stages and tasks.
+        // The event log's account of a job comes first, as it is tied to stages and tasks. Jobs fail
+        // in the wake of the first, but of the errors that a driver prints, it is the last that ends it.
         leads.sort_by_key(|(standing, incident)| {
-            (*standing, is_cancellation(incident), !matches!(incident.origin, Origin::Job(_)))
+            let latest =
+                std::cmp::Reverse((*standing == Standing::Uncaught).then_some(incident.line));
+            (
+                *standing,
+                is_cancellation(incident),
+                !matches!(incident.origin, Origin::Job(_)),
+                latest,
+            )
         });
 
         let says_failed = |basis| {
@@ -120,10 +128,13 @@ fn standing(
     }
     let first = record.text.lines().next().unwrap_or_default();
     let is_printed = record.kind == RecordKind::Bare;
-    let uncaught = is_printed
-        && (first.starts_with("Exception in thread \"main\"")
-            || record.text.contains("Traceback (most recent call last)")
-            || record.text.contains("Py4JJavaError"))
+    // Python prints a handled error as it does a fatal one, but after a fatal one only the JVM's exit stops the context.
+    let was_handled = milestones.shutdown_hook.is_none()
+        && milestones.final_status.is_none()
+        && milestones.stopping.is_some_and(|stop| stop.line > record.last.line);
+    let from_python =
+        incident.mentions(&["Traceback (most recent call last)", "Py4JJavaError"]) && !was_handled;
+    let uncaught = is_printed && (first.starts_with("Exception in thread \"main\"") || from_python)
         || [
             "User class threw exception",
             "Error initializing SparkContext",

@@ -15,6 +15,15 @@ use crate::draft::{self, Draft};
 /// Of an event log's failed jobs, failed tasks and removals, this many of the latest are read.
 const MOST_OF_A_KIND: usize = 1000;
 
+/// Whatever error follows these is an echo of the job's, or one that Spark or Python swallows.
+const INERT: &[&str] = &[
+    "Executor is trying to kill",
+    "Executor killed task",
+    "Listener ",
+    "Exception ignored ",
+    "I/O error constructing remote block reader",
+];
+
 #[derive(Clone)]
 pub(crate) struct Incident<'a> {
     pub reading: Reading<'a>,
@@ -127,18 +136,15 @@ impl<'a> Incident<'a> {
         signatures: &'a Signatures,
     ) -> Option<Self> {
         let mut reading = Reading::of(&record.text, signatures);
-        // The driver repeats the job's error for each task that it kills on that account.
-        let is_echo = record.text.lines().next().is_some_and(|first| {
-            first.contains("TaskKilled (")
-                || first.starts_with("Executor is trying to kill")
-                || first.starts_with("Executor killed task")
-        });
+        let first = record.text.lines().next().unwrap_or_default();
+        let is_inert =
+            first.contains("TaskKilled (") || INERT.iter().any(|start| first.starts_with(start));
         let is_error = reading
             .signature
             .map_or(reading.is_trace() || record.kind >= RecordKind::Error, |signature| {
                 !signature.harmless
             });
-        if is_echo || !is_error {
+        if is_inert || !is_error {
             return None;
         }
         let task = reading.trace.task;

@@ -10,6 +10,7 @@ mod fetch;
 mod incident;
 mod loss;
 mod memory;
+mod python_worker;
 mod reading;
 mod recorded;
 mod stall;
@@ -28,6 +29,7 @@ pub(crate) fn explain(facts: &Facts, incident: &Incident) -> Draft {
     let reading = &incident.reading;
     let mut draft = match (reading.id(), reading.symptom()) {
         ("context-shut-down", _) => stall::context_stopped(facts, incident),
+        ("broadcast-timeout", _) => stall::broadcast_timed_out(facts, incident),
         ("not-serializable", _) => capture::explain(incident),
         ("python-memory-exhausted" | "direct-memory-exhausted", _) => {
             memory::outside_heap(facts, incident)
@@ -38,7 +40,7 @@ pub(crate) fn explain(facts: &Facts, incident: &Incident) -> Draft {
         }
         (_, Symptom::ExecutorLost | Symptom::HeartbeatTimeout) => loss::explain(facts, incident),
         (_, Symptom::PythonWorkerCrash) if reading.cause == Cause::Unknown => {
-            loss::python_worker(facts, incident)
+            python_worker::explain(facts, incident)
         }
         // Blocks that went with an executor: the error cannot know why the executor went.
         _ if reading.cause == Cause::ExecutorKilled => loss::behind(facts, incident, None)

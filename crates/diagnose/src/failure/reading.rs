@@ -3,12 +3,16 @@
 use sparkwhy_report::{Cause, Confidence, Retry, Side, Symptom};
 
 use crate::draft::{Draft, advice};
-use crate::signatures::{Signature, Signatures};
+use crate::signatures::{Match, Signature, Signatures};
 use crate::trace::{Link, Trace};
 
 /// What the languages themselves throw at a bug. A class from elsewhere may be a library's.
 const JVM_BUG_PACKAGES: &[&str] =
     &["java.lang.", "java.util.", "java.time.", "java.text.", "java.math.", "scala."];
+
+/// Their messages are the offending value, which can be any words.
+const QUOTE_DATA: &[&str] =
+    &["KeyError", "ValueError", "NumberFormatException", "MatchError", "DateTimeParseException"];
 
 #[derive(Clone)]
 pub(crate) struct Reading<'a> {
@@ -28,14 +32,20 @@ impl<'a> Reading<'a> {
         let trace = Trace::parse(text);
         let root = trace.root();
         let users_bug = root.map(|root| &trace.links[root]).filter(|link| {
-            link.is_thrown_by_user() && link.class.is_some_and(|class| !reports_a_process(class))
+            link.is_thrown_by_user() && link.class.is_some() && !passes_on_a_failure(link)
         });
-        let found = signatures.best(&trace).filter(|found| {
-            let says_little = found.signature.cause == Some(Cause::Unknown)
+        let outweighs_the_bug = |found: &Match, bug: &Link| {
+            let is_wrapper = found.signature.cause == Some(Cause::Unknown)
                 && found.signature.symptom.is_none()
                 || Some(found.link) < root;
-            !(users_bug.is_some() && found.signature.generic && says_little)
-        });
+            let quotes_data = QUOTE_DATA
+                .iter()
+                .any(|class| bug.class.is_some_and(|thrown| thrown.ends_with(class)));
+            !(trace.is_aside(found.link) || found.signature.generic && (is_wrapper || quotes_data))
+        };
+        let found = signatures
+            .best(&trace)
+            .filter(|found| users_bug.is_none_or(|bug| outweighs_the_bug(found, bug)));
         let (cause, confidence) = match (found, users_bug) {
             // A bare class around a deeper error that nothing knows is only a hint.
             (Some(found), _)
@@ -54,7 +64,7 @@ impl<'a> Reading<'a> {
                 found.signature.cause.unwrap_or(Cause::Unknown),
                 found.signature.confidence.unwrap_or(Confidence::Medium),
             ),
-            (None, Some(link)) => (Cause::UserException, confidence_in_bug(link)),
+            (None, Some(link)) => (Cause::UserException, confidence_in_bug(link, trace.side())),
             (None, None) => (Cause::Unknown, Confidence::Low),
         };
         let link = found.map(|found| found.link).or(root);
@@ -151,14 +161,19 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// A scheduler or wrapper script throws these when the job that it started has failed.
-fn reports_a_process(class: &str) -> bool {
-    ["ProcessError", "ProcessFail", "Airflow", "ExitCode", "SystemExit"]
+/// Schedulers, wrapper scripts and handlers throw when the job that they started has failed.
+fn passes_on_a_failure(link: &Link) -> bool {
+    let of_a_process = ["ProcessError", "ProcessFail", "Airflow", "ExitCode", "SystemExit"]
         .iter()
-        .any(|word| class.contains(word))
+        .any(|word| link.class.unwrap_or_default().contains(word));
+    of_a_process
+        || link.is_classless_throw()
+            && ["error occurred while calling", "Job aborted", "Spark job", "Py4J"]
+                .iter()
+                .any(|words| link.says(words))
 }
 
-fn confidence_in_bug(link: &Link) -> Confidence {
+fn confidence_in_bug(link: &Link, side: Option<Side>) -> Confidence {
     let class = link.class.unwrap_or_default();
     let wraps_the_outside =
         ["Timeout", "Interrupted", "OSError", "IOError", "Connection", "HTTP", "Execution"]
@@ -174,7 +189,14 @@ fn confidence_in_bug(link: &Link) -> Confidence {
         .take_while(|frame| frame.is_users());
     let is_one_project =
         own.next().is_none_or(|thrower| own.all(|caller| caller.project() == thrower.project()));
-    match (is_the_languages && !wraps_the_outside, is_one_project) {
+    let may_be_rethrown = link.is_classless_throw() && side != Some(Side::Executor);
+    let may_be_connector = link.frames.iter().find(|frame| frame.is_users()).is_some_and(|frame| {
+        [".spark.", ".client.", ".connector"].iter().any(|part| frame.method.contains(part))
+    });
+    match (
+        is_the_languages && !wraps_the_outside && !may_be_rethrown,
+        is_one_project && !may_be_connector,
+    ) {
         (true, true) => Confidence::High,
         (false, false) => Confidence::Low,
         _ => Confidence::Medium,

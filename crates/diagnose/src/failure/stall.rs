@@ -4,13 +4,14 @@ use sparkwhy_model::{Metric, StageStatus};
 use sparkwhy_report::{Cause, Confidence, Retry, Side, Step, Symptom, Unit, human};
 
 use super::ending::driver_log;
-use super::{Incident, Standing, loss};
+use super::{Incident, Origin, Standing, loss};
 use crate::draft::{self, Draft, advice};
 use crate::facts::{Facts, StageFacts, threads};
 
 /// Below these, a wait may be ordinary.
 const SHORTEST_STALL_MS: i64 = 5000;
-const TIMES_THE_LONGEST_SIBLING: i64 = 10;
+const TIMES_THE_MEDIAN: i64 = 10;
+const TIMES_THE_LONGEST: i64 = 3;
 
 pub(super) fn context_stopped(facts: &Facts, incident: &Incident) -> Draft {
     // Spark stops the context itself when one of its own threads runs out of heap.
@@ -32,8 +33,11 @@ pub(super) fn context_stopped(facts: &Facts, incident: &Incident) -> Draft {
         *standing == Standing::Uncaught && lead.reading.cause != Cause::Unknown
     });
     match by_hook.filter(|_| !threw) {
-        Some(log) => {
-            let progressed = log.milestones.last_task_finished > log.milestones.last_job_started;
+        Some(_) => {
+            let last_finish = facts.stages.iter().filter_map(|stage| stage.stage.last_finish).max();
+            let progressed = last_finish
+                .zip(incident.at)
+                .is_some_and(|(finish, stop)| stop.saturating_sub(finish) < SHORTEST_STALL_MS);
             let summary =
                 "The driver was told to exit in the middle of a job, with no error before that."
                     .to_owned();
@@ -51,6 +55,26 @@ pub(super) fn context_stopped(facts: &Facts, incident: &Incident) -> Draft {
     }
 }
 
+/// A broadcast's clock also runs while its job waits for executors.
+pub(super) fn broadcast_timed_out(facts: &Facts, incident: &Incident) -> Draft {
+    let tasks_ran = facts.stages.last().map(|last| last.stage.counts.started > 0);
+    let starved = |waiting: &&Incident| {
+        waiting.reading.cause == Cause::NoResources
+            && matches!(waiting.origin, Origin::Log(log, _) if !log.milestones.job_made_progress)
+    };
+    match facts.incidents.iter().rfind(starved).filter(|_| tasks_ran != Some(true)) {
+        Some(waiting) => waiting
+            .draft()
+            .or(&[Cause::BroadcastTooLarge])
+            .then(waiting.step("The job waited for executors.".into()))
+            .then(incident.step("The broadcast timed out meanwhile.".into())),
+        None if tasks_ran == Some(true) => {
+            Draft { confidence: Confidence::High, ..incident.draft() }
+        }
+        None => incident.draft(),
+    }
+}
+
 /// `None` when the work was simply in progress.
 pub(crate) fn unfinished_work(facts: &Facts, stop: Option<&Incident>) -> Option<Draft> {
     if let Some(deadlock) = threads::deadlock(facts.run) {
@@ -63,10 +87,8 @@ pub(crate) fn unfinished_work(facts: &Facts, stop: Option<&Incident>) -> Option<
     let open = facts.stages.iter().rfind(is_open);
     let tasks_ran = match open {
         Some(stage) => stage.stage.counts.started > 0,
-        None => driver_log(facts.run).is_none_or(|log| {
-            facts.run.has_event_log()
-                || log.milestones.last_task_finished > log.milestones.last_job_started
-        }),
+        None => driver_log(facts.run)
+            .is_none_or(|log| facts.run.has_event_log() || log.milestones.job_made_progress),
     };
     if !tasks_ran {
         return never_started(facts, open, stop);
@@ -144,7 +166,8 @@ fn stuck(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
     let longest_sibling = stage.stage.slowest.first()?.task.metrics[Metric::RunTime];
     let quiet = now.saturating_sub(stage.stage.last_finish?);
     if quiet < SHORTEST_STALL_MS
-        || running < longest_sibling.saturating_mul(TIMES_THE_LONGEST_SIBLING)
+        || running < longest_sibling.saturating_mul(TIMES_THE_LONGEST)
+        || running < stage.median(Metric::RunTime)?.saturating_mul(TIMES_THE_MEDIAN)
     {
         return None;
     }

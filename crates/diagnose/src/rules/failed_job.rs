@@ -73,10 +73,13 @@ fn last_word(facts: &Facts) -> Option<Draft> {
     } else {
         None
     };
+    let is_borrowed = better.is_some();
     let (found_at, mut draft) =
         better.map_or((standing, first), |(standing, _, draft)| (standing, draft));
-    if found_at == Standing::Remark && knows_the_driver
-        || found_at >= Standing::Error && !failed && knows_the_driver
+    // An error that merely came before the end need not be what caused it.
+    if found_at >= Standing::Error
+        && knows_the_driver
+        && (is_borrowed || !failed || found_at == Standing::Remark)
     {
         draft.confidence = draft.confidence.min(Confidence::Medium);
     }
@@ -117,7 +120,7 @@ fn concluded(facts: &Facts, mut draft: Draft, lead: &Incident, and_then: &str) -
             return draft;
         }
         _ if draft.error.as_ref() == Some(&lead.reading.error) => {
-            "The log ends on this error.".to_owned()
+            "No job succeeded after this error.".to_owned()
         }
         _ => format!("What was reported last: {}", human::excerpt(&lead.reading.error, 160)),
     };

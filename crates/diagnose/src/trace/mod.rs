@@ -22,6 +22,8 @@ pub(crate) struct Trace<'a> {
 #[derive(Clone, Default)]
 pub(crate) struct Link<'a> {
     pub text: String,
+    /// The text on one line.
+    pub flat: String,
     pub class: Option<&'a str>,
     /// Innermost first.
     pub frames: Vec<Frame<'a>>,
@@ -53,6 +55,7 @@ impl<'a> Trace<'a> {
                 .links
                 .push(Link { frames: frames.into_iter().rev().collect(), ..Link::default() });
         }
+        parser.links.iter_mut().for_each(|link| link.flat = link.text.replace('\n', " "));
         Self { text, links: parser.links, task: parser.task }
     }
 
@@ -60,10 +63,26 @@ impl<'a> Trace<'a> {
     pub fn root(&self) -> Option<usize> {
         let speaks =
             |link: &Link| !link.text.is_empty() && !link.text.starts_with("Driver stacktrace");
-        self.links
-            .iter()
-            .rposition(|link| link.class.is_some())
+        let classed =
+            |before: usize| self.links[..before].iter().rposition(|link| link.class.is_some());
+        let last = classed(self.links.len());
+        // Python prints a handler's own error after the one that it was handling.
+        let is_rethrow = |last: &usize| {
+            self.links[*last].is_classless_throw()
+                && self.links[*last].frames.first().is_some_and(|frame| frame.method.is_empty())
+                && self.text.contains("above exception")
+        };
+        last.filter(is_rethrow)
+            .and_then(classed)
+            .or(last)
             .or_else(|| self.links.iter().rposition(speaks))
+    }
+
+    /// Text after the end of a trace, such as the question that a paste came with.
+    pub fn is_aside(&self, link: usize) -> bool {
+        let is_plain = |link: &Link| link.class.is_none() && link.frames.is_empty();
+        self.links[link..].iter().all(is_plain)
+            && self.links[..link].last().is_some_and(|before| !before.frames.is_empty())
     }
 
     /// The user's own line nearest to the deepest error.
@@ -120,14 +139,27 @@ impl Link<'_> {
         let start = self.text[..found].rfind('\n').map_or(0, |end| end + 1);
         let mut lines = self.text[start..].lines();
         let first = lines.next().unwrap_or_default();
-        // A long line is quoted from shortly before what matters in it.
-        let first = if found - start > HEADLINE_CHARS / 2 {
-            &first[first.floor_char_boundary(found - start - 40)..]
-        } else {
-            first
-        };
+        // A long line is quoted from the sentence that matters in it.
+        let sentence =
+            first[..found - start].rfind(". ").filter(|_| found - start > HEADLINE_CHARS / 2);
+        let first = sentence.map_or(first, |end| &first[end + 2..]);
         let second = lines.next().filter(|_| first.ends_with(':')).unwrap_or_default();
         human::excerpt(&format!("{first} {second}"), HEADLINE_CHARS)
+    }
+
+    /// Of a class that says nothing, as code throws to pass on a failure from elsewhere.
+    pub fn is_classless_throw(&self) -> bool {
+        matches!(
+            self.class,
+            Some(
+                "Exception" | "RuntimeError" | "java.lang.Exception" | "java.lang.RuntimeException"
+            )
+        )
+    }
+
+    /// Also where a terminal wrapped the line in the middle of the words.
+    pub fn says(&self, words: &str) -> bool {
+        self.flat.contains(words)
     }
 
     /// Whether the user's code threw it, directly or through the language's own library.
@@ -195,7 +227,7 @@ impl<'a> Parser<'a> {
             let class = leading_class(own);
             match self.links.last_mut().filter(|_| !opens && head.is_none() && class.is_none()) {
                 Some(link) => link.text.extend(["\n", own]),
-                None => self.links.push(Link { text: own.to_owned(), class, frames: Vec::new() }),
+                None => self.links.push(Link { text: own.to_owned(), class, ..Link::default() }),
             }
             (rest, opens) = (inner.trim_start(), true);
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Fold;
-use crate::{Plan, StageKey, StageStatus};
+use crate::{StageKey, StageStatus};
 
 /// Rows that take less than their summary would are not worth collapsing.
 const SMALLEST_COLLAPSE: usize = 4 << 10;
@@ -74,7 +74,7 @@ impl Fold {
             if self.plan_nodes <= self.budget.plan_nodes / 2 {
                 break;
             }
-            self.plan_nodes -= std::mem::replace(&mut sql.plan, Plan::default()).nodes.len();
+            self.plan_nodes -= std::mem::take(&mut sql.plan).nodes.len();
             self.run.retired.plans += 1;
         }
     }

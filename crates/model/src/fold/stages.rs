@@ -140,10 +140,6 @@ impl Fold {
         self.run.running_tasks.insert(info.id, task);
     }
 
-    #[expect(
-        clippy::boxed_local,
-        reason = "moving the event out of its box would copy 700 bytes a task"
-    )]
     pub(super) fn end_task(&mut self, end: Box<TaskEnd>, position: Position) {
         let (info, status) = (&end.info, end.reason.status());
         self.note_time(end.finished);

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use crate::codec::{self, Reader};
 
 const HEAD_BYTES: usize = 64 << 10;
+const STRAY_ZEROS: usize = 4;
 
 pub(super) enum Content {
     EventLog {
@@ -64,8 +65,16 @@ fn classify(head: &[u8]) -> Content {
         None if names_spark_event(&text) => Content::Unusable(
             "holds Spark events, but not one to a line; `jq -c .` restores that (`jq -c '.[]'` for an array)",
         ),
-        // Rotating a log in place can leave it padded with zeros, which is all that text has of them.
-        None if text.trim_matches('\0').contains('\0') => Content::NoLog("is not a log"),
+        // Rotating a log in place pads it with zeros. Binary files have them throughout.
+        None if text
+            .trim_matches('\0')
+            .split('\0')
+            .filter(|between| !between.is_empty())
+            .count()
+            > STRAY_ZEROS =>
+        {
+            Content::NoLog("is not a log")
+        }
         None => Content::Text,
     }
 }

@@ -64,6 +64,10 @@ impl Dumps {
         true
     }
 
+    pub fn is_in_thread(&self) -> bool {
+        self.thread.is_some()
+    }
+
     /// A paste can start below the dump's first line.
     fn current(&mut self, line: u64) -> &mut ThreadDump {
         if self.dumps.is_empty() {
@@ -72,7 +76,11 @@ impl Dumps {
         self.dumps.last_mut().expect("one was just added")
     }
 
+    #[inline]
     pub fn end_thread(&mut self) {
+        if self.thread.is_none() {
+            return;
+        }
         let Some(thread) = self.thread.take().filter(|thread| !thread.stack.is_empty()) else {
             return;
         };

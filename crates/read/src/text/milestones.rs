@@ -87,10 +87,11 @@ pub(super) fn find(message: &str) -> Option<(Phrase, &str)> {
 
 /// The process that announces itself on this line.
 pub(super) fn announced(phrase: Phrase, rest: &str) -> Option<Process> {
-    match (phrase, word(rest)) {
-        (Phrase::DriverStart, _) | (Phrase::ExecutorStart, "driver") => Some(Process::Driver),
-        (Phrase::ExecutorStart, id) => Some(Process::Executor(Some(id.to_owned()))),
-        (Phrase::ExecutorCommand, _) => Some(Process::Executor(
+    match phrase {
+        Phrase::DriverStart => Some(Process::Driver),
+        Phrase::ExecutorStart if word(rest) == "driver" => Some(Process::Driver),
+        Phrase::ExecutorStart => Some(Process::Executor(Some(word(rest).to_owned()))),
+        Phrase::ExecutorCommand => Some(Process::Executor(
             rest.split_once("--executor-id").map(|(_, id)| word(id).to_owned()),
         )),
         _ => None,
@@ -115,9 +116,9 @@ pub(super) fn note(
             .zip(fetch_size(rest))
             .into_iter()
             .for_each(|(stage, bytes)| note_fetch(log, stage, bytes)),
-        Phrase::TaskFinished => milestones.last_task_finished = Some(mark()),
+        Phrase::TaskFinished => milestones.job_made_progress = true,
         Phrase::JobStart => {
-            milestones.last_job_started = Some(mark());
+            milestones.job_made_progress = false;
             milestones.last_job_name = rest
                 .split_once('(')
                 .and_then(|(_, name)| name.split_once(" at "))
@@ -145,12 +146,11 @@ pub(super) fn note(
         }
         Phrase::ShutdownHook | Phrase::Stopping => _ = milestones.stopping.get_or_insert_with(mark),
         Phrase::Stopped => milestones.stopped = Some(mark()),
-        Phrase::FinalStatus => match word(rest) {
-            status @ ("SUCCEEDED" | "FAILED" | "KILLED") => {
-                milestones.final_status = Some((status == "SUCCEEDED", mark()))
+        Phrase::FinalStatus => {
+            if let status @ ("SUCCEEDED" | "FAILED" | "KILLED") = word(rest) {
+                milestones.final_status = Some((status == "SUCCEEDED", mark()));
             }
-            _ => {}
-        },
+        }
     }
 }
 

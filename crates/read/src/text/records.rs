@@ -17,6 +17,7 @@ const LINE_BYTES: usize = 4 << 10;
 const LONGEST_MESSAGE: u32 = 60;
 /// Of each line that is not a frame, this much tells one record from another.
 const KEY_BYTES: usize = 320;
+const KEY_LINES: u32 = 3;
 
 #[derive(Default)]
 pub(super) struct Records {
@@ -73,7 +74,12 @@ fn shape_of(line: &str) -> Shape {
             Shape::PythonFrame
         }
         Some(b'C') if line.starts_with("Caused by") => Shape::Cause,
-        Some(b'E') if line.starts_with("Exception in thread ") => Shape::Uncaught,
+        Some(b'E')
+            if line.starts_with("Exception in thread ")
+                || line.starts_with("Exception ignored ") =>
+        {
+            Shape::Uncaught
+        }
         Some(b'T') if line.starts_with("Traceback (most recent") => Shape::Traceback,
         _ => Shape::Prose,
     }
@@ -102,6 +108,21 @@ impl Records {
     #[inline]
     pub fn interrupt(&mut self) {
         self.open.iter_mut().for_each(|open| open.interrupted = true);
+    }
+
+    /// The way of most lines in a log full of errors: one more frame of a trace. Whether it was.
+    #[inline]
+    pub fn continue_frames(&mut self, frame: &str) -> bool {
+        let fits = self.text.len() + frame.len() < HEAD_BYTES;
+        let Some(open) = self.open.as_mut().filter(|open| {
+            fits && open.frames_in_run > 0 && !open.in_traceback && !open.interrupted
+        }) else {
+            return false;
+        };
+        open.frames_in_run += 1;
+        self.text.push_str(frame);
+        self.text.push('\n');
+        true
     }
 
     /// Adds a line with no header to the open record, or else starts one as `start` says.
@@ -139,10 +160,12 @@ impl Records {
         open.prose_in_run =
             if shape == Shape::Prose { open.prose_in_run.saturating_add(1) } else { 0 };
         open.has_frames |= is_frame;
-        open.expects_trace = !is_frame
-            && ["occurred:", "exception:", "below.", "Exception:", "Error:"]
-                .iter()
-                .any(|end| line.trim_end().ends_with(end));
+        let ending = line.trim_ascii_end();
+        open.expects_trace = ending.ends_with("below.")
+            || line.starts_with("Exception ignored ")
+            || ending.strip_suffix(':').is_some_and(|rest| {
+                ["occurred", "xception", "Error"].iter().any(|end| rest.ends_with(end))
+            });
         open.in_traceback = match shape {
             Shape::Traceback | Shape::PythonFrame => true,
             Shape::Prose => {
@@ -150,7 +173,10 @@ impl Records {
             }
             _ => false,
         };
-        if open.frames_in_run <= 1 && self.key.len() < 8 * KEY_BYTES {
+        if open.frames_in_run <= 1
+            && (open.prose_in_run <= KEY_LINES || open.in_traceback)
+            && self.key.len() < 8 * KEY_BYTES
+        {
             extend_key(&mut self.key, line);
         }
         if self.text.len() >= RECORD_BYTES && shape == Shape::Cause {
@@ -216,16 +242,18 @@ fn extend_key(key: &mut Vec<u8>, line: &str) {
     while let Some(digit) = rest.iter().position(u8::is_ascii_digit) {
         let (words, from_digit) = rest.split_at(digit);
         let length = from_digit.iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
-        let matters = [
-            &b"code "[..],
-            b"code: ",
-            b"status: ",
-            b"Lost executor ",
-            b"(executor ",
-            b"Executors ",
-        ]
-        .iter()
-        .any(|word| words.ends_with(word));
+        let matters = length <= 4
+            && words.ends_with(b" ")
+            && [
+                &b"code "[..],
+                b"code: ",
+                b"status: ",
+                b"Lost executor ",
+                b"(executor ",
+                b"Executors ",
+            ]
+            .iter()
+            .any(|word| words.ends_with(word));
         key.extend_from_slice(&rest[..digit + if matters { length } else { 0 }]);
         rest = &from_digit[length..];
     }

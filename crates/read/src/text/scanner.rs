@@ -85,22 +85,25 @@ impl<'a> Scanner<'a> {
             return;
         }
         if line.starts_with("\tat ") {
-            return self.take_bare(line, depth);
+            if self.section.dumps.is_in_thread() || !self.section.records.continue_frames(line) {
+                self.take_bare(line, depth);
+            }
+            return;
         }
         if line.starts_with('[') && self.section.gc.add_unified(line, self.line) {
             return;
         }
-        if depth < DEEPEST_WRAPPING {
-            if line.starts_with('{') && self.take_json(line, depth) {
-                return;
-            }
-            if let Some(lines) = tidy::unfolded(line) {
-                return tidy::uncoloured(&lines)
-                    .lines()
-                    .for_each(|line| self.take(line, depth + 2));
-            }
+        let may_nest = depth < DEEPEST_WRAPPING;
+        if may_nest && line.starts_with('{') && self.take_json(line, depth) {
+            return;
         }
-        match Header::of(line) {
+        let header = Header::of(line);
+        if may_nest
+            && let Some(lines) = tidy::unfolded(line, header.map_or(line, |header| header.after))
+        {
+            return tidy::uncoloured(&lines).lines().for_each(|line| self.take(line, depth + 2));
+        }
+        match header {
             Some(header) => self.take_headed(header, depth),
             None => self.take_bare(line, depth),
         }
@@ -185,7 +188,15 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn note_milestone(&mut self, text: &str) -> Option<Phrase> {
         let (phrase, rest) = milestones::find(text)?;
-        if let Some(process) = milestones::announced(phrase, rest) {
+        // Spark 4's executors state their version too, before their first task.
+        let is_new_executor = || {
+            self.section.announced
+                && self.section.stage.is_none()
+                && self.section.log.process != Process::Driver
+        };
+        if let Some(process) = milestones::announced(phrase, rest)
+            .filter(|process| *process != Process::Driver || !is_new_executor())
+        {
             if self.section.announced && self.section.log.process != process {
                 self.next_section();
             }
@@ -291,7 +302,9 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn end_pod(&mut self) {
-        if let Some(pod) = self.section.pod.take() {
+        if self.section.pod.is_some()
+            && let Some(pod) = self.section.pod.take()
+        {
             self.section.log.records.extend(pod.finish());
         }
     }

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 use regex::Regex;
 
-/// No shorter line holds a trace.
-const SHORTEST_FOLDED: usize = 120;
+/// No shorter line holds a trace, nor one of twice the length a header as well.
+const SHORTEST_FOLDED: usize = 100;
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("tests compile every pattern")
@@ -46,7 +46,14 @@ pub(super) fn unprefixed(line: &str) -> &str {
 }
 
 /// The lines of a trace that was escaped into one line, or that lost its line breaks.
-pub(super) fn unfolded(line: &str) -> Option<String> {
+/// `message` is the line without any header of its own.
+#[inline]
+pub(super) fn unfolded(line: &str, message: &str) -> Option<String> {
+    let shortest = if message.len() < line.len() { 2 * SHORTEST_FOLDED } else { SHORTEST_FOLDED };
+    (line.len() >= shortest).then(|| unfold(line, message))?
+}
+
+fn unfold(line: &str, message: &str) -> Option<String> {
     static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         let signs = [
             r"\n\t",
@@ -87,11 +94,7 @@ pub(super) fn unfolded(line: &str) -> Option<String> {
     });
     static AFTER_FRAME: LazyLock<Regex> =
         LazyLock::new(|| regex(r"(?m)^(at [^ (]+\([^)]*\)|\.\.\. [0-9]+ more) +([^ ~\[])"));
-    // A line's own level is no sign of a second record in it.
-    let from = line.ceil_char_boundary(SHORTEST_FOLDED / 2);
-    if line.len() < SHORTEST_FOLDED
-        || !SIGNS.is_match(&line[from..]) && !line[..from].contains("last):")
-    {
+    if !SIGNS.is_match(message) {
         return None;
     }
     let unescaped = [

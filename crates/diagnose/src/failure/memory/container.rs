@@ -63,7 +63,8 @@ pub(in crate::failure) fn outside_heap(facts: &Facts, incident: &Incident) -> Dr
         draft.fix.advice.insert(0, format!("Raise {key}. A larger heap does not help, and in Python smaller batches and partitions do."));
     }
     // With the event log at hand, skew has been ruled out.
-    if load.is_some() {
+    if let Some(load) = &load {
+        draft = draft.in_stage(load.facts);
         draft.confidence = Confidence::High;
         draft.alternatives.retain(|other| *other == Cause::UserMemory);
     }
@@ -148,11 +149,13 @@ pub(in crate::failure) fn behind_sigkill(facts: &Facts, incident: &Incident) -> 
     killed.reading.cause = Cause::OverheadTooSmall;
     killed.reading.side = Some(Side::Executor);
     let draft = outside_heap(facts, &killed);
-    let draft = if draft.cause == Cause::OverheadTooSmall {
+    let mut draft = if draft.cause == Cause::OverheadTooSmall {
         draft.blame(Cause::OverheadTooSmall, confidence, Retry::Futile, summary)
     } else {
         draft
     };
+    // The signature's advice is on how to tell whether it was memory.
+    draft.fix.advice.truncate(if confidence == Confidence::High { 1 } else { usize::MAX });
     Some(Draft { symptom: Symptom::MemoryKill, ..draft }.or(if confidence == Confidence::High {
         &[]
     } else {

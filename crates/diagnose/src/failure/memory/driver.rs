@@ -17,8 +17,10 @@ pub(super) fn explain(facts: &Facts, incident: &Incident) -> Draft {
         .incidents
         .iter()
         .filter(|other| other.reading.is_memory() && other.reading.side != Some(Side::Executor));
+    // Any thread can be the one to fail, so one that moves data outweighs one that keeps books.
+    let clues = [incident].into_iter().chain(in_driver).filter_map(stack::in_driver);
     let (clue, location) =
-        [incident].into_iter().chain(in_driver).find_map(stack::in_driver).unzip();
+        clues.min_by_key(|(clue, _)| (*clue != Clue::Broadcast, *clue != Clue::Results)).unzip();
     let results = last_results(facts);
     // The thread that receives results cannot tell a collect from a broadcast's collection.
     let broadcasting = facts.stages.last().is_some_and(|last| last.operators().feeds_broadcast());
@@ -31,7 +33,9 @@ pub(super) fn explain(facts: &Facts, incident: &Incident) -> Draft {
     };
     let (clue, confidence) = match (clue, results) {
         (Some(Clue::Results), _) if broadcasting => (Some(Clue::Broadcast), Confidence::High),
-        (Some(Clue::UserCode), Some(_)) => (Some(Clue::Results), Confidence::Medium),
+        (Some(Clue::UserCode | Clue::Bookkeeping), Some(_)) => {
+            (Some(Clue::Results), Confidence::Medium)
+        }
         (Some(Clue::UserCode), None) => (clue, Confidence::Medium),
         (Some(_), _) => (clue, Confidence::High),
         (None, Some(_)) => {

@@ -25,6 +25,8 @@ pub(super) struct Load<'f, 'a> {
 pub(super) struct Sizes {
     pub largest: i64,
     pub median: i64,
+    /// False where the median rests on few partitions.
+    pub is_firm: bool,
     pub evidence: Vec<Evidence>,
 }
 
@@ -87,13 +89,22 @@ impl<'f, 'a> Load<'f, 'a> {
 
     /// The sizes, if a partition that did not succeed is far larger than the usual one.
     pub fn skew(&self) -> Option<Sizes> {
-        let (largest, median, how) =
-            self.sizes_from_plan().or_else(|| self.sizes_by_subtraction())?;
+        let planned = self.sizes_from_plan();
+        // Of two merged partitions, the last is merely what was left over.
+        let is_firm = self.partitions() > 2
+            && (planned.is_some() || self.succeeded.len() as i64 * 2 >= self.partitions())
+            || self.shuffled.is_none() && self.one_partition_is_to_blame();
+        let (largest, median, how) = planned.or_else(|| self.sizes_by_subtraction())?;
         let evidence = vec![
             self.facts.evidence(how, largest, Unit::Bytes),
             self.facts.evidence("median partition size", median, Unit::Bytes),
         ];
-        (ratio(largest, median.max(1)) >= UNEVEN).then_some(Sizes { largest, median, evidence })
+        (ratio(largest, median.max(1)) >= UNEVEN).then_some(Sizes {
+            largest,
+            median,
+            is_firm,
+            evidence,
+        })
     }
 
     /// An adaptive read records the size of each partition before any task runs.
@@ -144,7 +155,8 @@ impl<'f, 'a> Load<'f, 'a> {
                 as i64)
                 .max(1);
         let untried = (self.partitions() - passed - suspects).max(0);
-        (passed < self.partitions()).then(|| {
+        // Where most die, those that pass are the small ones, not the usual ones.
+        (passed < self.partitions() && passed >= suspects).then(|| {
             (
                 unread.saturating_sub(median.saturating_mul(untried)) / suspects,
                 median,
@@ -227,6 +239,7 @@ pub(super) fn skew_in_logs(facts: &Facts, incident: &Incident) -> Option<Sizes> 
     (ratio(largest, median.max(1)) >= UNEVEN).then(|| Sizes {
         largest,
         median,
+        is_firm: false,
         evidence: vec![evidence],
     })
 }

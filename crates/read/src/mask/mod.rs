@@ -1,10 +1,13 @@
 //! Masks secrets, including those that Spark's own redaction lets through.
 
-use std::sync::{Arc, LazyLock, OnceLock};
+mod known;
+
+use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::AhoCorasick;
 use regex::Regex;
-use sparkwhy_model::TextLog;
+
+pub use known::KnownSecrets;
 
 pub(crate) const MASK: &str = "*****";
 
@@ -55,7 +58,7 @@ const FORMS: &[Form] = &[
     // After a colon, prose is as likely as a secret: "ExpiredToken: The token has expired".
     form(
         SECRET_WORDS,
-        r#"(?i-u:passw(?:or)?d|pwd)["']?: ?([^ \t\n,;)"']+)|NAME["']?: ?([^ \t\n,;)"']{24,}|[^ \t\n,;)"']*[0-9_][^ \t\n,;)"']*)|--[A-Za-z-]*NAME +([^ \t\n-][^ \t\n]*)"#,
+        r#"(?i-u:passw(?:or)?d|pwd)["']?: ?([^ \t\n,;)"']+)|NAME["']?: ?([^ \t\n,;)"']{24,}|[^ \t\n,;)"']*[0-9_][^ \t\n,;)"']*)|--[A-Za-z-]*NAME(?: +([^ \t\n-][^ \t\n]*)|["'], ?["']([^"'\n]+))"#,
     ),
     form(&["</"], r"<[A-Za-z_-]*NAME>([^<]+)</|NAME</name>[ \t\n]*<value>([^<]+)<"),
     form(
@@ -190,68 +193,6 @@ pub(crate) fn is_secret_setting(key: &str, value: impl FnOnce() -> Option<String
         || (key.ends_with("_key") || key.ends_with(".key")) && value().is_some_and(|value| looks_generated(&value) || value.len() >= 32)
 }
 
-/// Secrets met so far, so that one is also masked where nothing beside it says what it is.
-#[derive(Default)]
-pub struct KnownSecrets {
-    secrets: Vec<String>,
-    finder: Option<AhoCorasick>,
-}
-
-impl KnownSecrets {
-    /// A job that mints a token for each query must not slow the rest of the read.
-    const MOST: usize = 256;
-
-    /// Short values, paths and class names would mask ordinary words if they were searched for.
-    pub(crate) fn is_distinctive(value: &str) -> bool {
-        (6..=4096).contains(&value.len())
-            && !["*****", "/", "${", "org.", "com.", "java."]
-                .iter()
-                .any(|prefix| value.starts_with(prefix))
-            && (value.len() >= 12 || !value.bytes().all(|byte| byte.is_ascii_digit()))
-    }
-
-    pub(crate) fn learn(&mut self, secret: String) {
-        if self.secrets.len() < Self::MOST && !self.secrets.contains(&secret) {
-            self.secrets.push(secret);
-            self.finder = None;
-        }
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.secrets.is_empty()
-    }
-
-    /// A text log repeats the errors of the event log beside it, but not the settings that name the secrets.
-    pub fn mask_log(&mut self, log: &mut Arc<TextLog>) {
-        if !self.is_empty() {
-            Arc::make_mut(log).edit_texts(|text| self.mask(text));
-        }
-    }
-
-    pub(crate) fn mask(&mut self, text: &mut String) {
-        let finder = self.finder.get_or_insert_with(|| {
-            let mut builder = AhoCorasick::builder();
-            builder
-                .match_kind(aho_corasick::MatchKind::LeftmostLongest)
-                .build(&self.secrets)
-                .expect("secrets are bounded in size")
-        });
-        if !finder.is_match(text.as_str()) {
-            return;
-        }
-        let mut masked = String::with_capacity(text.len());
-        finder.replace_all_with(text, &mut masked, |found, secret, masked| {
-            // The password `postgres` is not in `org.postgresql`.
-            let within_word = secret.bytes().all(|byte| byte.is_ascii_lowercase())
-                && (text[..found.start()].ends_with(char::is_alphabetic)
-                    || text[found.end()..].starts_with(char::is_alphabetic));
-            masked.push_str(if within_word { secret } else { MASK });
-            true
-        });
-        *text = masked;
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -284,6 +225,7 @@ mod tests {
             "Filter (md5(cast(id#0L as string)) = xyz-hush1)",
             "connect(password=b'hush1')",
             "pass='hush1'",
+            "['spark-submit', '--db-password', 'hush1', '--token', 'hush1']",
             "get(url, auth=('etl', 'hush1'))",
             "Authorization: Token abcdhush1",
             "https://maps.example.com/x?key=hush1&q=1",
@@ -353,14 +295,5 @@ mod tests {
         ] {
             assert!(!is_secret_setting(key, || Some("customer_id".into())), "{key}");
         }
-    }
-
-    #[test]
-    fn a_known_secret_is_masked_without_its_name() {
-        let mut known = KnownSecrets::default();
-        known.learn("postgres".into());
-        let mut text = "org.postgresql.Driver rejected postgres".to_owned();
-        known.mask(&mut text);
-        assert_eq!(text, "org.postgresql.Driver rejected *****");
     }
 }

@@ -1,17 +1,20 @@
 //! From a lost executor to why it went.
 
+mod silence;
+
 use std::collections::BTreeMap;
 
-use sparkwhy_model::{Metric, Process, TaskFailure, TextLog};
+use sparkwhy_model::{Process, TextLog};
 use sparkwhy_report::{Cause, Confidence, Retry, Side, Symptom, human};
 
 use super::{Incident, Origin, memory};
 use crate::draft::{Draft, advice};
 use crate::facts::{Facts, Heap};
+pub(super) use silence::paused;
+use silence::silence;
 
 /// Of a mass loss, the first ones say why.
 const LOSSES_READ: usize = 64;
-const SOONEST_OUT_OF_MEMORY_MS: i64 = 1000;
 const RELEASED: &[&str] = &[
     "killed by driver",
     "spark scale down",
@@ -60,7 +63,12 @@ fn best_sign<'a>(facts: &Facts<'a>, executor: Option<&str>) -> Option<(Sign, &'a
         .filter(concerns)
         .filter_map(|incident| Some((sign_of(incident)?, incident)));
     signs.min_by_key(|(sign, incident)| {
-        (*sign, incident.executor != executor, std::cmp::Reverse(incident.reading.confidence))
+        (
+            *sign,
+            incident.executor.is_none(),
+            std::cmp::Reverse(incident.reading.confidence),
+            incident.text().len(),
+        )
     })
 }
 
@@ -117,7 +125,7 @@ pub(super) fn behind(facts: &Facts, consequence: &Incident, only: Option<&str>) 
 fn explain_sign(facts: &Facts, sign: Sign, incident: &Incident) -> Draft {
     let who = incident.executor.map_or("An executor".into(), |id| format!("Executor {id}"));
     let error = human::excerpt(&incident.reading.error, 160);
-    let lost = incident.step(if error.contains("xecutor ") {
+    let lost = incident.step(if error.contains("xecutor") {
         error
     } else {
         format!("{who} was lost: {error}")
@@ -250,106 +258,5 @@ fn vanished(facts: &Facts, incident: &Incident, who: &str) -> Draft {
             )
             .fixed_by(advice(["Diagnose again with that executor's stderr and stdout."])),
         _ => incident.draft(),
-    }
-}
-
-/// A heartbeat timeout is put down to GC, the executor's or the driver's, before the network.
-fn silence(facts: &Facts, incident: &Incident) -> Draft {
-    let waited = incident
-        .text()
-        .split(" ms")
-        .next()
-        .and_then(|before| before.rsplit(' ').next()?.parse().ok());
-    let explains = |heap: &Heap| {
-        heap.is_exhausted()
-            || waited.is_some_and(|waited| heap.paused_within(incident.at, waited) * 2 >= waited)
-    };
-    let heap = incident.executor.and_then(|id| Heap::of_executor(facts.run, id));
-    if let Some(id) = incident.executor.filter(|_| heap.as_ref().is_some_and(explains)) {
-        return paused(facts, incident, id);
-    }
-    if let Some(driver) = Heap::of_driver(facts.run).filter(explains) {
-        let summary =
-            "The driver was paused in garbage collection, so it took live executors for dead."
-                .to_owned();
-        let draft = incident
-            .draft()
-            .blame(Cause::DriverHeapTooSmall, Confidence::Medium, Retry::Futile, summary)
-            .or(&[Cause::CollectTooLarge, Cause::BroadcastTooLarge]);
-        return Draft { side: Some(Side::Driver), ..draft }.then(driver.step("The driver")).fixed_by(advice(["See what fills the driver's heap (jmap -histo:live) before raising spark.driver.memory."]));
-    }
-    let mut records = facts.run.logs.iter().flat_map(|log| &log.records);
-    let kept_trying =
-        records.any(|record| record.text.starts_with("Issue communicating with driver"));
-    let (confidence, proof) = match (heap.is_some(), kept_trying) {
-        (true, true) => (
-            Confidence::High,
-            "Its GC log shows no long pause, and executors kept trying to reach the driver.",
-        ),
-        (true, false) => (Confidence::Medium, "Its GC log shows no long pause."),
-        (false, _) => return incident.draft(),
-    };
-    let draft = incident.draft().blame(
-        Cause::Network,
-        confidence,
-        Retry::Helps,
-        format!("An executor's heartbeats stopped arriving. {proof}"),
-    );
-    draft.or(if kept_trying { &[Cause::DriverOverloaded] } else { &[Cause::SlowHost, Cause::ExecutorKilled] }).fixed_by(advice(["Check the link between that host and the driver's port at that time. More memory will not help."]))
-}
-
-/// The executor's GC log shows that it stood still, so the question is what filled its heap.
-pub(super) fn paused(facts: &Facts, incident: &Incident, executor: &str) -> Draft {
-    let mut draft =
-        memory::executor_heap(facts, &Incident { executor: Some(executor), ..incident.clone() });
-    if draft.cause == Cause::Unknown {
-        draft.summary = format!(
-            "Executor {executor} stood still in garbage collection. The input does not show what filled its heap."
-        );
-    }
-    draft.confidence = draft.confidence.min(Confidence::Medium);
-    draft.chain.extend(
-        Heap::of_executor(facts.run, executor)
-            .map(|heap| heap.step(&format!("Executor {executor}"))),
-    );
-    draft
-}
-
-/// The JVM sees only that the worker's socket closed. Its stderr goes to the executor's log.
-pub(super) fn python_worker(facts: &Facts, incident: &Incident) -> Draft {
-    let from_worker = |other: &&Incident| {
-        let in_executor_log = matches!(other.origin, Origin::Log(log, _) if matches!(log.process, Process::Executor(_)));
-        matches!(other.reading.cause, Cause::NativeCrash | Cause::OverheadTooSmall)
-            || in_executor_log && other.reading.cause == Cause::MissingDependency
-    };
-    if let Some(told) = facts.incidents.iter().find(from_worker) {
-        return Draft { symptom: Symptom::PythonWorkerCrash, ..told.draft() }
-            .then(incident.step("The Python worker died.".into()));
-    }
-    let failures = || facts.run.stages.get(&incident.stage?).map(|stage| &stage.failures);
-    let is_instant = |failure: &TaskFailure| {
-        failure.attempt.task.metrics[Metric::RunTime] < SOONEST_OUT_OF_MEMORY_MS
-    };
-    let crashes_at_once = failures().is_some_and(|failures| {
-        failures.iter().filter(|failure| failure.attempt.task.attempt > 0).any(is_instant)
-    });
-    match facts.run.settings.stated("spark.executor.pyspark.memory") {
-        None if crashes_at_once => {
-            let summary = "A Python worker dies without an exception on every try of the same task, too soon to have run out of memory.".to_owned();
-            incident
-                .draft()
-                .blame(Cause::NativeCrash, Confidence::Medium, Retry::Futile, summary)
-                .or(&[Cause::MissingDependency, Cause::OverheadTooSmall])
-        }
-        Some(limit) => {
-            let summary = format!(
-                "A Python worker died without an exception, under a limit of {limit} (spark.executor.pyspark.memory)."
-            );
-            incident
-                .draft()
-                .blame(Cause::OverheadTooSmall, Confidence::Low, Retry::Futile, summary)
-                .or(&[Cause::NativeCrash])
-        }
-        None => incident.draft(),
     }
 }
