@@ -63,6 +63,13 @@ pub(crate) fn not_checked(facts: &Facts) -> Vec<String> {
     } else if driver_log(run).is_none() && !facts.ending.is(Outcome::Failed) {
         gaps.push("Failures in the driver, which often leave no trace in an event log: the driver log is needed.".into());
     }
+    if let Some(handled) = facts.ending.handled_last_error() {
+        gaps.push(format!(
+            "The driver's exit status. If it failed, the reason is this error ({}), which it caught before it stopped: {}",
+            handled.reading.cause,
+            human::excerpt(&handled.reading.error, 200)
+        ));
+    }
     if Heap::all(run).next().is_none() && !run.stages.is_empty() {
         gaps.push(
             "GC pauses (no GC log; -Xlog:gc in spark.executor.extraJavaOptions writes one).".into(),

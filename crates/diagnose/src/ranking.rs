@@ -121,6 +121,10 @@ impl Fault {
     fn absorb(&mut self, rule: &'static str, mut other: Draft) {
         // The kept draft's cost is already a total, so its average stands for one turn.
         let (harm, total) = weight(&self.draft);
+        // A remark that agrees with a graver finding is no repeat of it.
+        if matches!(other.harm, Harm::Stated(Severity::Info)) && harm > 0 {
+            return;
+        }
         self.repeats += 1;
         if weight(&other) > (harm, total / self.repeats as i64 * 2) {
             std::mem::swap(&mut self.draft, &mut other);

@@ -81,6 +81,7 @@ pub struct Milestones {
     pub job_made_progress: bool,
     /// That job's action, such as `collect`.
     pub last_job_name: Option<String>,
+    pub last_job_started: Option<Mark>,
     pub last_job_succeeded: Option<Mark>,
     /// The first sign that the SparkContext is being stopped.
     pub stopping: Option<Mark>,

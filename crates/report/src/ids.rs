@@ -61,7 +61,7 @@ ids! {
     NotSerializable, UserException, QueryError, MissingDependency, CollectTooLarge,
     BroadcastTooLarge, MissedBroadcast, NoMapSideCombine, NeedlessShuffle, RowExplosion,
     UnboundedWindow, SlowUdf, HeavyClosure, UserMemory, UnusedCache, CacheThrash, MissingCache,
-    MissedPushdown, DriverBound, NativeCrash, StateGrowth, StuckTask,
+    MissedPushdown, SlowOutput, DriverBound, NativeCrash, StateGrowth, StuckTask,
 
     SkewedJoin, SkewedGrouping, SkewedInput, TooFewPartitions, TooManyPartitions, SmallFilesRead,
     SmallFilesWritten, LargeRowGroups, BadInputData, OutputConflict,

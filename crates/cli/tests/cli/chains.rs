@@ -19,10 +19,14 @@ fn what_users_read() {
         "static-map-leak",
         "task-deadlock",
         "shuffle-holder-released",
-        "fetch-retry",
+        "broadcast-threshold-raised",
+        "driver-block-port-closed",
+        "queue-without-consumer",
+        "caught-last-query",
     ] {
         insta::assert_snapshot!(name, run(&[&recording(name)]).ok());
     }
+    insta::assert_snapshot!("fetch-retry", run(&["--all", &recording("fetch-retry")]).ok());
     insta::assert_snapshot!("bare-exit-137", run(&["lab/constructed/bare-exit-137/logs"]).ok());
 }
 

@@ -78,6 +78,14 @@ enum Doing {
     Blocked,
 }
 
+/// A task that is blocked, or waits on the network, in the job's own code.
+pub(crate) fn waiting_task(run: &Run) -> Option<Draft> {
+    let mut draft = hottest_frame(run)
+        .filter(|draft| draft.cause != Cause::SlowUdf && draft.side != Some(Side::Driver))?;
+    draft.fix.advice.truncate(1);
+    Some(Draft { cause: Cause::StuckTask, symptom: Symptom::Stalled, ..draft })
+}
+
 /// The user's frame that the most samples of working threads are in.
 pub(crate) fn hottest_frame(run: &Run) -> Option<Draft> {
     let dumps = || run.logs.iter().flat_map(|log| log.dumps.iter().map(move |dump| (log, dump)));

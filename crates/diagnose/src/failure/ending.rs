@@ -1,7 +1,7 @@
 //! Whether the run failed, on whose word, and which errors may have ended it.
 
 use sparkwhy_model::{Process, RecordKind, Run, TextLog};
-use sparkwhy_report::{Cause, Outcome, OutcomeBasis};
+use sparkwhy_report::{Cause, Outcome, OutcomeBasis, Side};
 
 use super::{Incident, Incidents, Origin};
 
@@ -11,6 +11,7 @@ pub(crate) struct Ending<'a> {
     pub leads: Vec<(Standing, &'a Incident<'a>)>,
     /// Failed jobs and queries after which the application went on.
     pub survived: Vec<&'a Incident<'a>>,
+    driver_log: Option<&'a TextLog>,
 }
 
 /// How strongly an error's place says that it ended the run.
@@ -68,10 +69,10 @@ impl<'a> Ending<'a> {
         let says_failed = |basis| {
             leads.iter().any(|(standing, incident)| match incident.origin {
                 // A query's error that the driver's whole log does not end on was caught.
-                Origin::Job(failure) => {
+                Origin::Job(_) => {
                     basis == OutcomeBasis::EventLog
                         && (*standing == Standing::FailedJob
-                            || failure.is_cancellation()
+                            || is_cancellation(incident)
                             || driver_log.is_none_or(|log| log.milestones.stopped.is_none()))
                 }
                 _ => basis == OutcomeBasis::DriverLog && *standing <= Standing::FailedQuery,
@@ -94,7 +95,23 @@ impl<'a> Ending<'a> {
             _ if run.has_event_log() => Some((Outcome::Incomplete, OutcomeBasis::EventLog)),
             _ => driver_log.map(|_| (Outcome::Incomplete, OutcomeBasis::DriverLog)),
         };
-        Self { outcome, leads, survived }
+        Self { outcome, leads, survived, driver_log }
+    }
+
+    /// An error of the driver's own, after work that succeeded and before an orderly stop.
+    pub fn handled_last_error(&self) -> Option<&'a Incident<'a>> {
+        let (_, lead) = self
+            .leads
+            .first()
+            .filter(|_| self.outcome == Some((Outcome::Succeeded, OutcomeBasis::DriverLog)))?;
+        let is_orderly = |log: &TextLog| {
+            log.milestones.shutdown_hook.is_none() && log.milestones.last_job_succeeded.is_some()
+        };
+        self.driver_log.is_some_and(is_orderly).then_some(*lead).filter(|lead| {
+            lead.reading.side == Some(Side::Driver)
+                && lead.reading.cause != Cause::Unknown
+                && !lead.reading.is_memory()
+        })
     }
 
     pub fn is(&self, outcome: Outcome) -> bool {

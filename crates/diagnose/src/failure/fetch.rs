@@ -1,7 +1,7 @@
 //! From a fetch failure to whoever held the files.
 
 use sparkwhy_model::EndReason;
-use sparkwhy_report::{Cause, Confidence, Retry, Symptom, human};
+use sparkwhy_report::{Cause, Confidence, Retry, Side, Symptom, human};
 
 use super::ending::driver_log;
 use super::{Incident, Origin, loss};
@@ -41,6 +41,27 @@ pub(super) fn explain(facts: &Facts, incident: &Incident) -> Draft {
         }
         None => holder_was_alive(facts, incident, &fetches, holder),
     }
+}
+
+/// The driver holds every broadcast, so a task that cannot get one has lost its way to the driver.
+pub(super) fn broadcast(facts: &Facts, incident: &Incident) -> Draft {
+    let refused = facts.incidents.iter().find(|other| {
+        other.reading.id() == "spark-connection-failed"
+            && other.reading.side == Some(Side::Executor)
+            && other.may_precede(incident)
+    });
+    let Some(refused) = refused else { return incident.draft() };
+    let any_lost = loss::behind(facts, incident, None).is_some();
+    let summary = "Executors cannot connect to the driver's block manager, from which tasks fetch their code and broadcasts.";
+    let steps = [
+        "Open spark.driver.blockManager.port to the executors, and check that spark.driver.host is an address that they can route to.",
+    ];
+    let confidence = if any_lost { Confidence::Medium } else { Confidence::High };
+    incident
+        .draft()
+        .blame(Cause::Network, confidence, Retry::Futile, summary.into())
+        .fixed_by(advice(steps))
+        .then(refused.step(human::excerpt(&refused.reading.error, 160)))
 }
 
 fn holder_of<'a>(incident: &Incident<'a>) -> Option<&'a str> {

@@ -30,6 +30,7 @@ pub(crate) fn explain(facts: &Facts, incident: &Incident) -> Draft {
     let mut draft = match (reading.id(), reading.symptom()) {
         ("context-shut-down", _) => stall::context_stopped(facts, incident),
         ("broadcast-timeout", _) => stall::broadcast_timed_out(facts, incident),
+        ("broadcast-unreachable", _) => fetch::broadcast(facts, incident),
         ("not-serializable", _) => capture::explain(incident),
         ("python-memory-exhausted" | "direct-memory-exhausted", _) => {
             memory::outside_heap(facts, incident)

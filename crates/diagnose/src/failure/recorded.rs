@@ -47,6 +47,10 @@ impl<'a> Recorded<'a> {
                     .filter(|query| !is_stream_stopping(run, query.text))
             },
         ));
+        failures.extend(
+            cut_off_query(run)
+                .filter(|query| failures.iter().all(|other| other.position < query.position)),
+        );
         failures.extend(run.streams.values().filter_map(|stream| {
             let (text, position) = stream.error.as_ref()?;
             Some(Failure::new("A streaming query".into(), text, None, *position))
@@ -80,6 +84,24 @@ impl<'a> Failure<'a> {
     pub fn is_cancellation(&self) -> bool {
         is_cancellation(self.text)
     }
+}
+
+/// Between its jobs a query works in the driver, where being stopped fails no job.
+fn cut_off_query(run: &Run) -> Option<Failure<'static>> {
+    let query = run.sql.values().next_back().filter(|query| query.end.is_none())?;
+    let last_job = run.jobs.values().next_back();
+    let is_last_work = last_job.is_none_or(|job| {
+        job.sql_execution == Some(query.id) || job.start_position < query.start_position
+    });
+    let position = last_job
+        .and_then(|job| job.end.as_ref())
+        .map_or(query.start_position, |end| end.position.max(query.start_position));
+    let text = "The query was still running when the SparkContext stopped.";
+    let failure =
+        Failure::new(format!("Query {}", query.id), text, Some(run.application.ended?), position);
+    let events_are_whole = run.unmatched_task_ends == 0 && run.input_problems.is_empty();
+    (is_last_work && events_are_whole && run.streams.is_empty())
+        .then_some(Failure { sql_execution: Some(query.id), ..failure })
 }
 
 fn is_cancellation(error: &str) -> bool {

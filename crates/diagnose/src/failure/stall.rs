@@ -4,7 +4,7 @@ use sparkwhy_model::{Metric, StageStatus};
 use sparkwhy_report::{Cause, Confidence, Retry, Side, Step, Symptom, Unit, human};
 
 use super::ending::driver_log;
-use super::{Incident, Origin, Standing, loss};
+use super::{Incident, Origin, Standing, loss, memory};
 use crate::draft::{self, Draft, advice};
 use crate::facts::{Facts, StageFacts, threads};
 
@@ -21,6 +21,7 @@ pub(super) fn context_stopped(facts: &Facts, incident: &Incident) -> Draft {
         .find(|other| other.reading.is_memory() && other.reading.side != Some(Side::Executor));
     let explained = in_driver
         .map(|memory| super::explain(facts, memory))
+        .or_else(|| memory::driver_stood_still(facts, incident))
         .or_else(|| unfinished_work(facts, Some(incident)));
     if let Some(draft) = explained {
         return draft;
@@ -93,7 +94,18 @@ pub(crate) fn unfinished_work(facts: &Facts, stop: Option<&Incident>) -> Option<
     if !tasks_ran {
         return never_started(facts, open, stop);
     }
-    stuck(facts, open?)
+    match open {
+        Some(stage) => stuck(facts, stage),
+        None => stuck_by_logs(facts),
+    }
+}
+
+/// Without an event log: no task ended for long before the stop, and a dump shows one waiting.
+fn stuck_by_logs(facts: &Facts) -> Option<Draft> {
+    let milestones = &driver_log(facts.run).filter(|_| !facts.run.has_event_log())?.milestones;
+    let was_in_a_job = milestones.last_job_started > milestones.last_job_succeeded;
+    let waiting = threads::waiting_task(facts.run).filter(|_| was_in_a_job)?;
+    Some(Draft { confidence: Confidence::Medium, ..waiting }.or(&[Cause::Cancelled]))
 }
 
 fn never_started(
@@ -180,9 +192,12 @@ fn stuck(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         human::duration(longest_sibling),
     );
     // A task that has not ended has no metrics, but what its siblings left unread is its share.
-    let draft = match super::memory::skew_of_unfinished(stage) {
+    let draft = match memory::skew_of_unfinished(stage) {
         Some(skew) => Draft { symptom: Symptom::Stalled, confidence: Confidence::Medium, ..skew }
             .or(&[Cause::StuckTask]),
+        None if let Some(waiting) = threads::waiting_task(run) => {
+            Draft { confidence: Confidence::High, ..waiting }
+        }
         None => {
             let executor = &run.executor(task.executor).id;
             let steps = [format!(

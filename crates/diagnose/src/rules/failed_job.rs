@@ -20,7 +20,7 @@ pub(super) const RULE: Rule = Rule {
         "An error that is a consequence is followed back: a fetch failure to the executor that held the files, a lost executor to why \
          it went, a silent one to its GC log, and a memory failure to what filled the memory. Where the evidence stops, the cause is \
          unknown, and the finding says what to collect.",
-        "The failure that ended the application is critical. One that it survived is a warning.",
+        "The failure that ended the application is critical. One that it survived is a warning, unless the driver log shows that it was handled.",
     ],
     check: Check::Run(check),
 };
@@ -28,9 +28,18 @@ pub(super) const RULE: Rule = Rule {
 fn check(facts: &Facts) -> Vec<Draft> {
     let survived = facts.ending.survived.iter().rev().take(SURVIVED_READ).map(|incident| {
         concluded(facts, failure::explain(facts, incident), incident, "the application went on")
-            .costing(Harm::Stated(Severity::Warning))
+            .costing(cost_of_survived(facts, incident))
     });
     last_word(facts).into_iter().chain(survived).collect()
+}
+
+/// Only the driver's log shows that a failure was handled and the application ended well.
+fn cost_of_survived(facts: &Facts, incident: &Incident) -> Harm {
+    if facts.ending.outcome != Some((Outcome::Succeeded, OutcomeBasis::DriverLog)) {
+        return Harm::Stated(Severity::Warning);
+    }
+    let stage = incident.stage.and_then(|key| facts.stage(key));
+    Harm::Retries(stage.map(|stage| stage.saving_of(stage.task_time())).unwrap_or_default())
 }
 
 fn last_word(facts: &Facts) -> Option<Draft> {
@@ -97,7 +106,9 @@ fn last_word(facts: &Facts) -> Option<Draft> {
         && (standing == Standing::Remark || !lead.reading.is_trace() || succeeded);
     let harm = match () {
         () if failed => Harm::Fatal,
-        () if tells_nothing => Harm::Stated(Severity::Info),
+        () if tells_nothing || facts.ending.handled_last_error().is_some() => {
+            Harm::Stated(Severity::Info)
+        }
         () if succeeded || found_at == Standing::Remark && !knows_the_driver => {
             Harm::Stated(Severity::Warning)
         }

@@ -198,7 +198,9 @@ impl<'a> Parser<'a> {
             self.traceback = Some(Vec::new());
         } else if let Some(frames) = &mut self.traceback {
             // Other lines in a traceback are source code, whose words prove nothing.
-            if let Some(class) = python_class(line, indent) {
+            // The JVM's own output can swallow the line that names Py4J's error.
+            let py4j = line.starts_with(": ").then_some("py4j.protocol.Py4JJavaError");
+            if let Some(class) = python_class(line, indent).or(py4j) {
                 let frames = std::mem::take(frames).into_iter().rev().collect();
                 (self.traceback, self.after_frames) = (None, true);
                 self.message(line);

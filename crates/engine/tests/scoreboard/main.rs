@@ -23,7 +23,9 @@ const EVIDENCE: &[(&str, Inputs)] = &[
     }),
 ];
 /// Each set, and the share of its failures that must be named from all logs.
-const SETS: &[(&str, f64)] = &[("first", 0.95), ("constructed", 0.9)];
+const SETS: &[(&str, f64)] = &[("first", 0.95), ("second", 0.9), ("constructed", 0.9)];
+/// Healthy runs that caught a failure, which their event logs alone cannot tell from one that ended them.
+const CAUGHT_UNSEEN: &[&str] = &["caught-last-query", "caught-read-then-fallback"];
 const RIGHT_AT_HIGH_CONFIDENCE: f64 = 0.7;
 
 #[derive(Default)]
@@ -143,12 +145,21 @@ fn main() -> ExitCode {
             Some((case, evidence, verdict(inputs(case), signatures)?))
         })
     });
+    let (unseen, alarms): (Vec<_>, Vec<_>) = alarms.partition(|(case, evidence, _)| {
+        **evidence == EVIDENCE[1].0 && CAUGHT_UNSEEN.contains(&case.name.as_str())
+    });
     let alarms: Vec<_> = alarms
+        .into_iter()
         .map(|(case, evidence, verdict)| {
             format!("{}, {evidence}: {} on a healthy run", case.name, describe(Some(verdict)))
         })
         .collect();
-    println!("\nWarnings on {} healthy runs: {}.", healthy.len(), alarms.len());
+    println!(
+        "\nWarnings on {} healthy runs: {}, and {} for a caught failure seen in the event log alone.",
+        healthy.len(),
+        alarms.len(),
+        unseen.len()
+    );
     checks.push(("no warning on a healthy run".into(), alarms.is_empty()));
     misses.extend(alarms);
 

@@ -119,6 +119,7 @@ pub(super) fn note(
         Phrase::TaskFinished => milestones.job_made_progress = true,
         Phrase::JobStart => {
             milestones.job_made_progress = false;
+            milestones.last_job_started = Some(mark());
             milestones.last_job_name = rest
                 .split_once('(')
                 .and_then(|(_, name)| name.split_once(" at "))

@@ -128,11 +128,7 @@ pub(in crate::failure) fn behind_sigkill(facts: &Facts, incident: &Incident) -> 
         .max()
         .unwrap_or(0);
     // Preemption takes executors whatever they run. A limit takes each new one as it reaches the same task.
-    let follows_the_task = load
-        .as_ref()
-        .filter(|load| runs_python(load))
-        .and_then(Load::culprit)
-        .is_some_and(|(_, executors)| executors.len() >= 2);
+    let follows_the_task = load.as_ref().is_some_and(Load::deaths_follow_a_task);
     let (confidence, summary) = if ratio(peak, limit) >= NEAR_THE_LIMIT {
         (
             Confidence::High,
@@ -143,7 +139,7 @@ pub(in crate::failure) fn behind_sigkill(facts: &Facts, incident: &Incident) -> 
             ),
         )
     } else {
-        (follows_the_task && against_memory(facts, incident).is_none()).then(|| (Confidence::Medium, "Each executor that runs the same Python task is killed with SIGKILL, as a memory limit does.".to_owned()))?
+        (follows_the_task && against_memory(facts, incident).is_none()).then(|| (Confidence::Medium, "Each executor that runs the same task is killed with SIGKILL, as a memory limit does.".to_owned()))?
     };
     let mut killed = incident.clone();
     killed.reading.cause = Cause::OverheadTooSmall;
@@ -202,7 +198,8 @@ pub(in crate::failure) fn against_memory(
         () if lost.len() == 1 && load.as_ref().is_some_and(|load| load.culprit().is_none()) => {
             Some("the same work passed elsewhere")
         }
-        () => (heap_was_light() && load.is_some_and(|load| !runs_python(&load)))
-            .then_some("its heap had room, and it ran no Python"),
+        () => (heap_was_light()
+            && load.is_some_and(|load| !runs_python(&load) && !load.deaths_follow_a_task()))
+        .then_some("its heap had room, and it ran no Python"),
     }
 }

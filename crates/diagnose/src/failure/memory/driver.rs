@@ -6,11 +6,23 @@ use sparkwhy_settings::units::MIB;
 
 use super::stack::{self, Clue};
 use crate::draft::{Draft, advice};
-use crate::facts::{Facts, histogram, ratio};
+use crate::facts::{Facts, Heap, histogram, ratio};
 use crate::failure::Incident;
 
 /// Results arrive compressed and are then decoded, so this share of the heap is enough to fill it.
 const TELLING_SHARE: f64 = 0.02;
+
+/// A driver that is stopped while it collects garbage in vain never gets to throw.
+pub(in crate::failure) fn driver_stood_still(facts: &Facts, stop: &Incident) -> Option<Draft> {
+    let heap = Heap::of_driver(facts.run).filter(Heap::is_exhausted)?;
+    let mut draft = explain(facts, stop);
+    draft.chain = vec![heap.step("The driver")];
+    Some(Draft {
+        symptom: Symptom::Stalled,
+        confidence: draft.confidence.min(Confidence::Medium),
+        ..draft
+    })
+}
 
 pub(super) fn explain(facts: &Facts, incident: &Incident) -> Draft {
     let in_driver = facts
@@ -32,6 +44,11 @@ pub(super) fn explain(facts: &Facts, incident: &Incident) -> Draft {
         })
     };
     let (clue, confidence) = match (clue, results) {
+        // Only a broadcast's hash table takes execution memory in the driver.
+        _ if incident.reading.id() == "page-allocation-failed" => (
+            Some(Clue::Broadcast),
+            if broadcasting { Confidence::High } else { Confidence::Medium },
+        ),
         (Some(Clue::Results), _) if broadcasting => (Some(Clue::Broadcast), Confidence::High),
         (Some(Clue::UserCode | Clue::Bookkeeping), Some(_)) => {
             (Some(Clue::Results), Confidence::Medium)

@@ -81,10 +81,13 @@ impl<'f, 'a> Load<'f, 'a> {
             .map(|(partition, executors)| (*partition, executors.as_slice()))
     }
 
+    pub fn deaths_follow_a_task(&self) -> bool {
+        self.culprit().is_some_and(|(_, executors)| executors.len() >= 2)
+    }
+
     /// Whether one partition dies wherever it goes while most others pass.
     pub fn one_partition_is_to_blame(&self) -> bool {
-        self.culprit().is_some_and(|(_, executors)| executors.len() >= 2)
-            && self.succeeded.len() as i64 * 2 >= self.partitions()
+        self.deaths_follow_a_task() && self.succeeded.len() as i64 * 2 >= self.partitions()
     }
 
     /// The sizes, if a partition that did not succeed is far larger than the usual one.

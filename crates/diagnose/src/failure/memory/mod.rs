@@ -12,6 +12,7 @@ use super::{Incident, Origin};
 use crate::draft::Draft;
 use crate::facts::Facts;
 pub(super) use container::{against_memory, behind_sigkill, outside_heap};
+pub(super) use driver::driver_stood_still;
 pub(super) use executor::{executor_heap, skew_of_unfinished};
 
 pub(super) fn explain(facts: &Facts, incident: &Incident) -> Draft {

@@ -88,6 +88,7 @@ pub(super) fn in_driver(incident: &Incident) -> Option<(Clue, Option<Location>)>
     broadcasts
         .then_some((Clue::Broadcast, None))
         .or_else(|| read(incident, IN_DRIVER, 4 * FRAMES_READ))
+        .or_else(|| incident.mentions(&["task-result-getter"]).then_some((Clue::Results, None)))
 }
 
 /// For a paste that is cut off before the frames that would say whose it is.

@@ -161,7 +161,13 @@ impl Case<'_, '_> {
         let load = self
             .load
             .as_ref()
-            .filter(|load| load.one_partition_is_to_blame() && load.shuffled.is_none())?;
+            .filter(|load| {
+                load.one_partition_is_to_blame()
+                    && load.shuffled.is_none()
+                    && load.bytes_per_task() != Some(0)
+            })
+            // In a crowded heap, whichever tasks happen to meet die together.
+            .filter(|_| !self.is_crowded())?;
         let (cause, piece) = skew_kind(load.facts, !load.facts.stage.parents.is_empty());
         let summary = format!(
             "{piece} runs out of heap on every executor that tries it, while the others pass."

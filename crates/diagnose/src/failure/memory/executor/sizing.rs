@@ -8,7 +8,7 @@ use super::Case;
 use crate::draft::Draft;
 use crate::failure::memory::stack::Clue;
 use crate::fixes;
-use Confidence::Medium;
+use Confidence::{High, Medium};
 
 const LARGE_PARTITION: i64 = 200 * MIB;
 
@@ -18,6 +18,21 @@ impl Case<'_, '_> {
         let at_once = self.load.as_ref().map_or(0, |load| load.partitions().min(self.cores()));
         self.heap.is_some_and(|heap| {
             at_once >= 4 && heap / at_once < if at_once > 5 { GIB } else { GIB / 4 }
+        })
+    }
+
+    /// A setting left so few partitions that they do not even fill the slots.
+    fn partitions_were_cut(&self) -> bool {
+        self.load.as_ref().is_some_and(|load| {
+            let settings = self.facts.run.settings_of(load.facts.stage);
+            let by_setting = settings.number("spark.sql.shuffle.partitions")
+                == Some(load.partitions() as f64)
+                || settings.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes", 1)
+                    > Some(2 * LARGE_PARTITION);
+            by_setting
+                && load.partitions() <= load.facts.slots()
+                && !load.facts.operators().keys().is_empty()
+                && self.clue.is_none()
         })
     }
 
@@ -43,7 +58,7 @@ impl Case<'_, '_> {
         let draft = if self.is_crowded() && (cores > 5 || !few) {
             let mut draft = self.blame(
                 Cause::TooManyCores,
-                Medium,
+                if cores >= 8 && heap / cores < GIB / 4 { High } else { Medium },
                 format!("Too many tasks share one heap: {situation}"),
                 &["Run half as many at once, which doubles each one's share at no cost in memory."],
             );
@@ -53,7 +68,7 @@ impl Case<'_, '_> {
         } else if can_split && (few || heap / cores >= GIB) {
             self.blame(
                 Cause::TooFewPartitions,
-                Medium,
+                if self.partitions_were_cut() { High } else { Medium },
                 format!("Every task is too large for its share of the heap: {situation}"),
                 &[],
             )
