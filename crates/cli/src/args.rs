@@ -73,7 +73,19 @@ pub enum Command {
 pub struct Diagnose {
     #[command(flatten)]
     pub logs: Logs,
-    /// Add error signatures from a TOML file, beside those in ./sparkwhy.toml
+    /// Diagnose only this query
+    #[arg(long, value_name = "ID")]
+    pub sql: Option<u64>,
+    /// Diagnose only the jobs of this group
+    #[arg(long, value_name = "NAME")]
+    pub job_group: Option<String>,
+    /// Diagnose only what started from this time on: 2027-01-02T10:00, in UTC unless it has an offset, or 30m ago
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    pub since: Option<i64>,
+    /// Read this file instead of ./sparkwhy.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Add error signatures from a TOML file
     #[arg(long, value_name = "FILE")]
     pub signatures: Vec<PathBuf>,
     /// Also show findings that cost little
@@ -129,4 +141,18 @@ fn quantile(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|quantile| (0.0..=1.0).contains(quantile))
         .ok_or("expected a number from 0 to 1")
+}
+
+fn moment(text: &str) -> Result<i64, &'static str> {
+    let text = text.trim();
+    let in_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
+    let ago = || {
+        let span = text.parse::<jiff::Span>().ok()?.abs();
+        jiff::Timestamp::now()
+            .checked_sub(span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?)
+            .ok()
+    };
+    let at = text.parse().ok().or_else(in_utc).or_else(ago);
+    at.map(jiff::Timestamp::as_millisecond)
+        .ok_or("expected a time such as 2027-01-02T10:00, 2027-01-02T10:00+01:00 or 30m")
 }

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use sparkwhy_engine::{self as engine, Answer, Input, Request, STANDARD_QUANTILES};
+use sparkwhy_engine::{self as engine, Answer, Input, Request, STANDARD_QUANTILES, Scope};
 use sparkwhy_render::{Document, views};
 use sparkwhy_report::{Explanation, Report, Severity};
 
@@ -63,9 +63,12 @@ fn ask<T>(
     Ok(answer.value)
 }
 
-fn diagnose(Diagnose { logs, signatures, all, fail_on, output }: Diagnose) -> Result<ExitCode> {
-    let signatures = config::signatures(&signatures)?;
-    let reports = ask(logs, &output, |request| engine::diagnose(request, &signatures))?;
+fn diagnose(arguments: Diagnose) -> Result<ExitCode> {
+    let Diagnose { logs, sql, job_group, since, config, signatures, all, fail_on, output } =
+        arguments;
+    let (config, scope) =
+        (config::load(config.as_deref(), &signatures)?, Scope { sql, job_group, since });
+    let reports = ask(logs, &output, |request| engine::diagnose(request, &scope, &config))?;
     match reports.as_slice() {
         [only] => output.print(only, |report| views::diagnosis(report, all))?,
         several if output.format == Format::Json => {
@@ -105,7 +108,7 @@ fn overview(reports: &[Report], all: bool) -> Document {
 }
 
 fn explain(id: Option<&str>, all: bool, output: &Output) -> Result<()> {
-    let known = engine::explanations(&config::signatures(&[])?);
+    let known = engine::explanations(&config::load(None, &[])?.signatures);
     let Some(id) = id.map(|id| id.trim().to_lowercase().replace('_', "-")) else {
         let main: Vec<_> = known.into_iter().filter(|one| one.kind != "signature").collect();
         return output.print(&*main, if all { views::explanations } else { views::index });

@@ -3,19 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use sparkwhy_engine::Signatures;
+use sparkwhy_engine::Config;
 
 const DEFAULT_FILE: &str = "sparkwhy.toml";
 
-pub fn signatures(files: &[PathBuf]) -> Result<Signatures> {
-    let default = Path::new(DEFAULT_FILE).canonicalize().ok().filter(|default| {
-        !files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == *default))
-    });
-    let mut signatures = Signatures::default();
-    for file in files.iter().map(PathBuf::as_path).chain(default.map(|_| Path::new(DEFAULT_FILE))) {
+pub fn load(named: Option<&Path>, signatures: &[PathBuf]) -> Result<Config> {
+    let main = named.or(Some(Path::new(DEFAULT_FILE)).filter(|default| default.exists()));
+    let is_another =
+        |file: &&Path| main.is_none_or(|main| main.canonicalize().ok() != file.canonicalize().ok());
+    let mut config = Config::default();
+    for file in signatures.iter().map(PathBuf::as_path).filter(is_another).chain(main) {
         let bytes =
             std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-        signatures.add(&file.display().to_string(), &encoding_rs::UTF_8.decode(&bytes).0)?;
+        config.add(&file.display().to_string(), &encoding_rs::UTF_8.decode(&bytes).0)?;
     }
-    Ok(signatures)
+    Ok(config)
 }

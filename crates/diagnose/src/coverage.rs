@@ -60,6 +60,10 @@ pub(crate) fn not_checked(facts: &Facts) -> Vec<String> {
     let mut gaps = Vec::new();
     if !run.has_event_log() {
         gaps.push("Stages, tasks and plans (add the event log, which spark.eventLog.enabled=true writes).".into());
+    } else if run.is_part {
+        gaps.push(
+            "The rest of the application and the driver's log, which are out of scope.".into(),
+        );
     } else if driver_log(run).is_none() && !facts.ending.is(Outcome::Failed) {
         gaps.push("Failures in the driver, which often leave no trace in an event log: the driver log is needed.".into());
     }
@@ -69,6 +73,9 @@ pub(crate) fn not_checked(facts: &Facts) -> Vec<String> {
             handled.reading.cause,
             human::excerpt(&handled.reading.error, 200)
         ));
+    }
+    if let Some(check) = facts.replay_check().filter(|check| !check.trusted) {
+        gaps.push(format!("Savings and other cluster sizes: a replay of this run is {} off its real duration, so predictions are withheld.", human::percent(check.error)));
     }
     if Heap::all(run).next().is_none() && !run.stages.is_empty() {
         gaps.push(

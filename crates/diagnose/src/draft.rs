@@ -3,11 +3,12 @@
 use serde_json::Value;
 use sparkwhy_model::{Millis, Position, Run, StageKey};
 use sparkwhy_report::{
-    Cause, Confidence, Evidence, Fix, Location, Retry, Saving, Severity, Side, StageRef, Step,
-    Symptom, Unit,
+    Cause, Confidence, Evidence, Fix, Location, Retry, Severity, Side, StageRef, Step, Symptom,
+    Unit,
 };
+use sparkwhy_simulate::Change;
 
-use crate::facts::{Facts, StageFacts};
+use crate::facts::{Facts, Node, StageFacts};
 
 pub(crate) struct Draft {
     pub cause: Cause,
@@ -15,6 +16,8 @@ pub(crate) struct Draft {
     pub confidence: Confidence,
     pub alternatives: Vec<Cause>,
     pub harm: Harm,
+    /// The run without the fault.
+    pub change: Change,
     pub retry: Retry,
     /// What tells this fault from others of its cause, in words that stay the same between runs.
     pub identity: String,
@@ -24,20 +27,26 @@ pub(crate) struct Draft {
     pub sql_execution: Option<u64>,
     pub side: Option<Side>,
     pub location: Option<Location>,
+    pub operator: Option<String>,
     pub evidence: Vec<Evidence>,
     pub chain: Vec<Step>,
     pub fix: Fix,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Harm {
     /// It ended the application.
     Fatal,
     /// It has no price in time.
     Stated(Severity),
-    Time(Saving),
+    /// What a replay with the draft's change saves.
+    Time,
     /// Time too, but worth a line however little.
-    Retries(Saving),
+    Retries,
+    /// Not time, but the slots that the replay does without.
+    Cores,
+    /// Memory that is held and not used.
+    Spare(Severity),
 }
 
 impl Draft {
@@ -56,6 +65,8 @@ impl Draft {
             sql_execution: None,
             side: None,
             location: None,
+            operator: None,
+            change: Change::default(),
             evidence: Vec::new(),
             chain: Vec::new(),
             fix: Fix::default(),
@@ -84,6 +95,26 @@ impl Draft {
 
     pub fn costing(self, harm: Harm) -> Self {
         Self { harm, ..self }
+    }
+
+    /// Adds to what the cure changes.
+    pub fn cured_as(mut self, change: Change) -> Self {
+        self.change.merge(change);
+        self.costing(Harm::Time)
+    }
+
+    pub fn at<'a>(self, operator: impl Into<Option<Node<'a>>>) -> Self {
+        Self { operator: operator.into().map(|node| node.label()), ..self }
+    }
+
+    pub fn advising<T: Into<String>>(mut self, steps: impl IntoIterator<Item = T>) -> Self {
+        self.fix.advice.extend(steps.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn setting(mut self, key: &str, value: impl Into<Option<String>>) -> Self {
+        self.fix.conf.extend(value.into().map(|value| (key.to_owned(), value)));
+        self
     }
 
     /// Replaces what an error says by itself with what other evidence shows.

@@ -1,6 +1,8 @@
 //! From a run to a report: facts are computed once, pure rules turn them into drafts, and the
 //! drafts are merged and ranked. Nothing here does I/O.
 
+mod account;
+mod config;
 mod coverage;
 mod draft;
 mod explain;
@@ -16,18 +18,19 @@ mod trace;
 use sparkwhy_model::{LogRecord, Run, TextLog};
 use sparkwhy_report::{Application, Report, SCHEMA_VERSION, Severity, StageSummary};
 
+pub use config::{Config, ConfigError};
 pub use explain::explanations;
 use facts::Facts;
 use failure::{Incidents, Reading, Recorded};
-pub use signatures::{SignatureError, Signatures};
+pub use signatures::Signatures;
 
 const LONGEST_STAGES_SHOWN: usize = 5;
 
-pub fn diagnose(run: &Run, signatures: &Signatures) -> Report {
+pub fn diagnose(run: &Run, config: &Config) -> Report {
     let recorded = Recorded::of(run);
-    let incidents = Incidents::of(run, &recorded, signatures);
-    let facts = Facts::of(run, &incidents);
-    let (findings, retry) = ranking::findings(&facts);
+    let incidents = Incidents::of(run, &recorded, &config.signatures);
+    let facts = Facts::of(run, &incidents, config);
+    let ranking::Ranking { findings, ignored, retry } = ranking::rank(&facts, config);
     // Later entries win, so the more important finding has the last word on a key.
     let worth_applying = findings.iter().rev().filter(|finding| finding.severity > Severity::Info);
     Report {
@@ -36,6 +39,8 @@ pub fn diagnose(run: &Run, signatures: &Signatures) -> Report {
         conf: worth_applying.flat_map(|finding| finding.fix.conf.clone()).collect(),
         findings,
         retry,
+        account: account::of(&facts, config.prices.as_ref()),
+        ignored,
         longest_stages: longest_stages(&facts),
         not_checked: coverage::not_checked(&facts),
         input_problems: coverage::input_problems(run),

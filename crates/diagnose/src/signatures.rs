@@ -9,6 +9,7 @@ use regex::Regex;
 use serde::Deserialize;
 use sparkwhy_report::{Cause, Confidence, Retry, Symptom};
 
+use crate::config::File;
 use crate::trace::Trace;
 
 macro_rules! catalogue {
@@ -49,13 +50,6 @@ static BUILT_IN: LazyLock<Vec<Signature>> = LazyLock::new(|| {
     CATALOGUE.iter().flat_map(parse).map(toml::Spanned::into_inner).collect()
 });
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    #[serde(default)]
-    signature: Vec<toml::Spanned<Signature>>,
-}
-
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Signature {
@@ -84,14 +78,6 @@ pub(crate) struct Signature {
     compiled: OnceLock<Option<Regex>>,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("{file}, line {line}: {problem}")]
-pub struct SignatureError {
-    file: String,
-    line: usize,
-    problem: String,
-}
-
 /// The built-in signatures, and any that the user added, which take precedence.
 #[derive(Debug, Default)]
 pub struct Signatures {
@@ -110,27 +96,14 @@ pub(crate) struct Match<'a> {
 }
 
 impl Signatures {
-    /// Adds the `[[signature]]` entries of a TOML file.
-    pub fn add(&mut self, file: &str, text: &str) -> Result<(), SignatureError> {
-        let error = |offset: usize, problem: &str| SignatureError {
-            file: file.to_owned(),
-            line: text.as_bytes()[..offset].iter().filter(|byte| **byte == b'\n').count() + 1,
-            problem: problem.to_owned(),
-        };
-        let parsed: File = toml::from_str(text)
-            .map_err(|bad| error(bad.span().map_or(0, |span| span.start), bad.message()))?;
-        for entry in parsed.signature {
-            let (offset, signature) = (entry.span().start, entry.into_inner());
-            if let Some(problem) = signature.problem().or_else(|| {
-                self.own
-                    .iter()
-                    .any(|known| known.id == signature.id)
-                    .then(|| "the id is used twice".into())
-            }) {
-                return Err(error(offset, &format!("signature `{}`: {problem}", signature.id)));
-            }
-            self.own.push(signature);
+    pub(crate) fn add(&mut self, signature: Signature) -> Result<(), String> {
+        let is_repeat = self.own.iter().any(|known| known.id == signature.id);
+        if let Some(problem) =
+            signature.problem().or(is_repeat.then(|| "the id is used twice".into()))
+        {
+            return Err(format!("signature `{}`: {problem}", signature.id));
         }
+        self.own.push(signature);
         self.index = OnceLock::new();
         Ok(())
     }
@@ -257,7 +230,7 @@ mod tests {
 
     #[test]
     fn every_built_in_signature_is_sound_and_wins_on_its_example() {
-        let mut checked = Signatures::default();
+        let mut checked = crate::Config::default();
         let mut faults: Vec<_> = CATALOGUE
             .iter()
             .filter_map(|(file, text)| checked.add(file, text).err().map(|error| error.to_string()))

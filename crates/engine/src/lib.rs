@@ -8,18 +8,27 @@ use std::cmp::Reverse;
 
 pub use error::Error;
 pub use load::{Answer, Request};
-pub use sparkwhy_diagnose::{SignatureError, Signatures, explanations};
-pub use sparkwhy_model::STANDARD_QUANTILES;
+pub use sparkwhy_diagnose::{Config, ConfigError, Signatures, explanations};
+pub use sparkwhy_model::{STANDARD_QUANTILES, Scope};
 pub use sparkwhy_read::{Input, Progress};
 
 use sparkwhy_diagnose::tables;
 use sparkwhy_report::{ExecutorRow, Outcome, QueryPlan, Report, StageRow};
 
 /// One report for each attempt of each application, worst first.
-pub fn diagnose(request: Request, signatures: &Signatures) -> Result<Answer<Vec<Report>>, Error> {
-    let mut answer = request.each_run(Default::default(), Some(signatures), |run| {
-        sparkwhy_diagnose::diagnose(&run, signatures)
-    })?;
+pub fn diagnose(
+    request: Request,
+    scope: &Scope,
+    config: &Config,
+) -> Result<Answer<Vec<Report>>, Error> {
+    let Answer { value, notices } =
+        request.each_run(Default::default(), Some(&config.signatures), |run| {
+            Some(sparkwhy_diagnose::diagnose(&scope.narrow(run)?, config))
+        })?;
+    let mut answer = Answer { value: value.into_iter().flatten().collect::<Vec<_>>(), notices };
+    if answer.value.is_empty() {
+        return Err(Error::Absent("no job or query in an event log matches --sql, --job-group and --since; `sparkwhy plan` lists the queries".into()));
+    }
     answer.value.sort_by_key(|report| {
         let verdict = report.verdict().map(|finding| {
             (finding.severity, finding.saving.map_or(i64::MAX, |saving| saving.wall_ms))

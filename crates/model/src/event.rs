@@ -183,6 +183,30 @@ pub struct SqlStart {
 }
 
 impl Event {
+    /// Only damage gives a time outside these bounds, within which no sum or difference overflows.
+    pub(crate) fn bound_times(&mut self) {
+        let bound = |at: &mut Millis| *at = (*at).clamp(-1, 1 << 46);
+        match self {
+            Self::TaskStarted(info) => bound(&mut info.launched),
+            Self::TaskEnded(end) => {
+                [&mut end.info.launched, &mut end.finished].into_iter().for_each(bound)
+            }
+            Self::ApplicationEnded { at, .. }
+            | Self::ExecutorRemoved { at, .. }
+            | Self::SqlEnded { at, .. } => bound(at),
+            Self::ApplicationStarted(start) => bound(&mut start.at),
+            Self::ExecutorAdded(added) => bound(&mut added.at),
+            Self::SqlStarted(start) => bound(&mut start.at),
+            Self::BlockManagerAdded(added) => added.at.iter_mut().for_each(bound),
+            Self::JobStarted(start) => start.at.iter_mut().for_each(bound),
+            Self::JobEnded { at, .. } => at.iter_mut().for_each(bound),
+            Self::StageSubmitted(stage) | Self::StageCompleted(stage) => {
+                stage.submitted.iter_mut().chain(&mut stage.completed).for_each(bound)
+            }
+            _ => {}
+        }
+    }
+
     /// Visits every text that a user's own words or data can reach, so that it can be masked.
     pub fn edit_texts(&mut self, edit: &mut impl FnMut(&mut String)) {
         fn values(properties: &mut Properties) -> impl Iterator<Item = &mut String> {

@@ -9,6 +9,7 @@ mod jvm;
 mod logs;
 mod metrics;
 mod run;
+mod scope;
 mod sql;
 mod stage;
 mod streaming;
@@ -23,13 +24,14 @@ pub use jvm::{Collection, GcLog, HeapClass, HeapHistogram, Thread, ThreadDump};
 pub use logs::{LogRecord, LogTime, Mark, Milestones, Process, RecordKind, TextLog};
 pub use metrics::{Measure, Metric, Metrics, Peak, Peaks};
 pub use run::{Application, Position, Retired, Run};
+pub use scope::Scope;
 pub use sql::{
     Plan, PlanMetric, PlanNode, SqlEnd, SqlExecution, SqlMetricKind, SqlTotal, SqlUpdate, SqlValue,
 };
 pub use stage::{Outlier, Rdd, Stage, StageKey, StageStatus, TaskFailure};
 pub use streaming::{BatchProgress, StreamingQuery};
 pub use tasks::{
-    EndReason, ExecutorShare, Locality, RunningTask, STANDARD_QUANTILES, Task, TaskCounts,
+    Attempt, EndReason, ExecutorShare, Locality, RunningTask, STANDARD_QUANTILES, Task, TaskCounts,
     TaskStatus, Tasks,
 };
 

@@ -23,6 +23,8 @@ pub struct TextLog {
     pub milestones: Milestones,
     /// By stage, a sample of the shuffle bytes that an executor's tasks set out to fetch.
     pub fetch_sizes: BTreeMap<u32, Vec<i64>>,
+    /// The driver's spells of listing files: how long each took, and when it ended.
+    pub listings: Vec<(i64, Mark)>,
     pub gc: GcLog,
     pub dumps: Vec<ThreadDump>,
     pub histogram: Option<HeapHistogram>,

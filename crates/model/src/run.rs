@@ -28,6 +28,8 @@ pub struct Run {
     /// Shared, because several attempts can have one log.
     pub logs: Vec<Arc<TextLog>>,
     pub retired: Retired,
+    /// A [`crate::Scope`] left the rest of the application out.
+    pub is_part: bool,
     pub ended_tasks: u64,
     /// Tasks that ended without having started: the sign of dropped events.
     pub unmatched_task_ends: u64,
@@ -69,10 +71,15 @@ pub struct Position {
 }
 
 impl Application {
-    /// Start to end, or as much of that as the events cover.
-    pub fn duration(&self) -> Option<i64> {
+    /// Start and end, or as much of that as the events cover.
+    pub fn interval(&self) -> Option<(Millis, Millis)> {
         let (first, last) = self.span?;
-        Some(self.ended.unwrap_or(last).saturating_sub(self.started.unwrap_or(first)).max(0))
+        let start = self.started.filter(|at| *at > 0).unwrap_or(first);
+        Some((start, self.ended.unwrap_or(last).max(start)))
+    }
+
+    pub fn duration(&self) -> Option<i64> {
+        self.interval().map(|(start, end)| end - start)
     }
 }
 

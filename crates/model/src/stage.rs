@@ -50,6 +50,10 @@ pub struct Stage {
     /// Over every task attempt, failed ones included.
     pub totals: Metrics,
     pub successful_run_time: i64,
+    /// From launch to finish, over every task attempt.
+    pub task_duration: i64,
+    /// The part of that in attempts that failed or were killed.
+    pub wasted_duration: i64,
     /// Successful tasks that spilled to disk.
     pub spilled_tasks: u32,
     pub peaks: Peaks,
@@ -120,6 +124,10 @@ impl Stage {
             self.note_launch(task.launched);
             self.last_finish = self.last_finish.max(Some(task.finished));
             self.totals.add(&task.metrics);
+            self.task_duration = self.task_duration.saturating_add(task.duration().max(0));
+            if task.status != TaskStatus::Succeeded {
+                self.wasted_duration = self.wasted_duration.saturating_add(task.duration().max(0));
+            }
             self.tasks.push(task);
         }
         let keep = |mut sql_updates: Vec<SqlUpdate>| {

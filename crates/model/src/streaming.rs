@@ -19,7 +19,9 @@ pub struct BatchProgress {
     pub duration: i64,
     pub input_rows: i64,
     pub state_rows: i64,
+    pub state_rows_removed: i64,
     pub state_bytes: i64,
+    pub has_watermark: bool,
     /// Only Kafka sources report it.
     pub offsets_behind: Option<i64>,
 }

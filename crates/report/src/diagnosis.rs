@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    Cause, Confidence, Layer, Outcome, OutcomeBasis, Retry, Severity, Side, Symptom, Unit,
+    Account, Cause, Confidence, Layer, Outcome, OutcomeBasis, Retry, Severity, Side, Symptom, Unit,
 };
 
 pub const SCHEMA_VERSION: u32 = 1;
@@ -20,6 +20,10 @@ pub struct Report {
     pub conf: BTreeMap<String, String>,
     /// Null unless a failure ended the run.
     pub retry: Option<Retry>,
+    /// Null without an event log.
+    pub account: Option<Account>,
+    /// Findings that `sparkwhy.toml` says to ignore.
+    pub ignored: Vec<Ignored>,
     /// The stages that took longest, with their ratios.
     pub longest_stages: Vec<StageSummary>,
     /// What the input could not show, and how to collect it.
@@ -67,12 +71,14 @@ pub struct Finding {
     pub sql_execution: Option<u64>,
     pub side: Option<Side>,
     pub location: Option<Location>,
+    /// The SQL operator at fault, as the plan names it.
+    pub operator: Option<String>,
     /// The key, in a finding about one setting.
     pub setting: Option<String>,
     pub evidence: Vec<Evidence>,
     /// From the first cause to its last consequence.
     pub chain: Vec<Step>,
-    /// An estimate of what the fix saves.
+    /// By a replay without the fault. Null where the replay is not trusted.
     pub saving: Option<Saving>,
     pub fix: Fix,
 }
@@ -120,6 +126,15 @@ pub struct Saving {
 pub struct Fix {
     pub conf: BTreeMap<String, String>,
     pub advice: Vec<String>,
+    /// Lines of PySpark or SQL with the job's own column names.
+    pub snippet: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Ignored {
+    pub cause: Cause,
+    pub fingerprint: String,
+    pub reason: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]

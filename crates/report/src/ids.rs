@@ -46,6 +46,13 @@ ids! {
 
 ids! { OutcomeBasis: EventLog, DriverLog, ExitStatus, ClusterManager }
 
+ids! {
+    /// What time goes to. `waiting` is a task's time off the CPU that nothing recorded explains.
+    Activity:
+    Executors, Driver, Listing, Idle, Compute, Python, Gc, ShuffleRead, ShuffleWrite, Spill,
+    Source, Waiting, Scheduling, Retries, Unrecorded,
+}
+
 ids! { Unit: Bytes, Ms, Ns, Count, Ratio, Text }
 
 ids! {

@@ -1,6 +1,7 @@
 //! Spark's settings: the values in force for a run, their units, and their defaults by version.
 
 mod defaults;
+mod memory;
 pub mod units;
 mod version;
 

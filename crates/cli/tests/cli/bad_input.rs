@@ -80,8 +80,19 @@ fn input_past_a_limit_is_refused() {
 
 #[test]
 fn extreme_numbers_never_panic() {
-    for (recording, seed) in
-        ["skewed-join", "spill-everywhere", "resubmitted", "secrets"].iter().cycle().zip(0..16)
+    for (recording, seed) in [
+        "skewed-join",
+        "spill-everywhere",
+        "resubmitted",
+        "secrets",
+        "broadcast-joins-disabled",
+        "memory-only-recomputed",
+        "degraded-volume",
+        "every-task-writes-every-day",
+    ]
+    .iter()
+    .cycle()
+    .zip(0..24)
     {
         let mut rng = fastrand::Rng::with_seed(seed);
         let log = String::from_utf8(unpacked(event_log(recording))).unwrap();

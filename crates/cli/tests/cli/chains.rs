@@ -96,7 +96,9 @@ fn retries_are_reported_with_their_cost() {
             .find(|finding| finding["rule"] == "retried-failures")
             .unwrap();
         assert!(
-            retried["saving"]["core_ms"].as_i64() > Some(0)
+            retried["summary"].as_str().unwrap().contains("which cost")
+                && (retried["saving"]["core_ms"].as_i64() > Some(0))
+                    == report["account"]["replay"]["trusted"]
                 && report["application"]["outcome"] == "succeeded",
             "{name}"
         );

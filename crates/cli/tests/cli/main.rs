@@ -1,11 +1,14 @@
 //! The command line, run as a user runs it.
 
+mod account;
 mod bad_input;
 mod chains;
+mod config;
 mod docs;
 mod formats;
 mod output;
 mod public;
+mod scope;
 mod signatures;
 mod support;
 mod text_logs;

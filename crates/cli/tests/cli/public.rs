@@ -211,3 +211,14 @@ fn the_whole_folder_gives_a_line_each_worst_first() {
     assert_eq!((reports.len(), &reports[0]["application"]["outcome"]), (57, &"failed".into()));
     assert!(reports.is_sorted_by_key(|report| !has_verdict(report)));
 }
+
+#[test]
+#[ignore = "needs ../shared/public"]
+fn replays_land_near_the_real_duration_and_the_time_adds_up() {
+    let reports = run(&[&log(""), "--format", "json"]).json_lines();
+    reports.iter().filter(|report| !report["account"].is_null()).for_each(assert_time_adds_up);
+    let mut errors: Vec<_> =
+        reports.iter().filter_map(|report| report["account"]["replay"]["error"].as_f64()).collect();
+    errors.sort_by(f64::total_cmp);
+    assert!(errors.len() > 40 && errors[errors.len() / 2] <= 0.05, "{errors:?}");
+}

@@ -94,3 +94,19 @@ impl Ran {
         self.stderr.replace('\n', " ")
     }
 }
+
+pub fn assert_time_adds_up(report: &Value) {
+    let parts: Vec<_> = report["account"]["time"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|part| part["ms"].as_i64().unwrap())
+        .collect();
+    assert!(parts.iter().all(|ms| *ms > 0));
+    assert_eq!(
+        report["application"]["duration_ms"],
+        parts.iter().sum::<i64>(),
+        "{}",
+        report["sources"]
+    );
+}

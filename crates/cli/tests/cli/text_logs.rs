@@ -162,3 +162,22 @@ fn mangled_text_never_panics() {
         piped(&["-"], &bytes).ok();
     }
 }
+
+#[test]
+fn a_pods_normal_events_count() {
+    // Constructed, in the form that kubectl describe prints.
+    let pod = |events: &str| {
+        let waited = "  Warning  FailedScheduling  9m  default-scheduler  0/6 nodes are available: 6 Insufficient memory.";
+        let text = format!(
+            "Name:  etl-exec-1\nNamespace:  data\nStatus:  Running\nEvents:\n{waited}\n{events}"
+        );
+        let first = diagnose_bytes(text.as_bytes())["findings"][0].clone();
+        first["cause"].as_str().filter(|_| first["severity"] != "info").map(str::to_owned)
+    };
+    let placed = "  Normal  Scheduled  8m  default-scheduler  Successfully assigned data/etl-exec-1 to node-2\n";
+    let preempted =
+        "  Normal  Preempted  1m  default-scheduler  Preempted by pod 5f0c on node node-2\n";
+    assert_eq!(pod("").as_deref(), Some("no-resources"));
+    assert_eq!(pod(placed), None);
+    assert_eq!(pod(&[placed, preempted].concat()).as_deref(), Some("executor-killed"));
+}

@@ -10,7 +10,7 @@ fn slow_runs_get_one_finding_each() {
         ("skewed-input", "skewed-input", "long-tail"),
         ("spill-everywhere", "too-few-partitions", "spill"),
         ("heavy-closure", "heavy-closure", "slow"),
-        ("gc-pressure", "unknown", "high-gc"),
+        ("gc-pressure", "user-memory", "high-gc"),
     ] {
         let report = json(&[&event_log(recording)]);
         let findings = report["findings"]

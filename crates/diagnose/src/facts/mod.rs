@@ -1,56 +1,80 @@
 //! What several rules need, computed once.
 
+mod caches;
 mod heap;
 pub(crate) mod histogram;
 mod imbalance;
+mod node;
 mod operators;
+mod small_side;
+mod spells;
+mod spending;
 mod stage;
 pub(crate) mod threads;
 mod timeline;
+mod trend;
 
-use sparkwhy_model::{Run, StageKey};
+use sparkwhy_model::{Run, Stage, StageKey};
+use sparkwhy_report::ReplayCheck;
+use sparkwhy_simulate::{Change, Replay, Workload};
 
+use crate::config::{Config, Thresholds};
 use crate::failure::{Ending, Incidents};
+pub(crate) use caches::Cache;
 pub(crate) use heap::Heap;
 pub(crate) use imbalance::{Imbalance, skew_kind};
+pub(crate) use node::{Node, without_expression_ids};
 pub(crate) use operators::Operators;
+pub(crate) use small_side::SmallSide;
+pub(crate) use spells::{Spells, length};
+pub(crate) use spending::Spending;
 pub(crate) use stage::{StageFacts, ratio, ratios};
+pub(crate) use timeline::Timeline;
+pub(crate) use trend::Trend;
 
-/// A session idles between queries; a batch job also works between stages, but not for long.
-const WORK_PER_BUSY_TIME: i64 = 2;
-const START_UP_MS: i64 = 60_000;
+/// However little a session did, a loss is measured against this much of its time.
+const LEAST_WORKING_MS: i64 = 60_000;
+const LARGEST_REPLAY_ERROR: f64 = 0.05;
 
 pub(crate) struct Facts<'a> {
     pub run: &'a Run,
+    pub thresholds: &'a Thresholds,
     /// In the order of their keys.
     pub stages: Vec<StageFacts<'a>>,
-    /// The run's duration without long idle spells: what a finding's cost is measured against.
+    pub timeline: Timeline,
+    /// The run's duration without its idle spells: what a finding's cost is measured against.
     pub working_time: i64,
+    workload: Option<Workload<'a>>,
+    /// The replay with nothing changed.
+    pub baseline: Replay,
     pub incidents: &'a Incidents<'a>,
     pub ending: Ending<'a>,
 }
 
 impl<'a> Facts<'a> {
-    pub fn of(run: &'a Run, incidents: &'a Incidents<'a>) -> Self {
-        let shares = timeline::wall_shares(run);
-        let busy = shares.iter().sum::<f64>() as i64;
+    pub fn of(run: &'a Run, incidents: &'a Incidents<'a>, config: &'a Config) -> Self {
+        let timeline = Timeline::of(run);
         let stages = run
             .stages
             .values()
-            .zip(shares)
-            .map(|(stage, share)| StageFacts::of(run, stage, share))
+            .zip(timeline::wall_shares(run))
+            .map(|(stage, share)| StageFacts::of(run, stage, share, &timeline))
             .collect();
-        let duration = run.application.duration().unwrap_or(busy);
+        let duration = length([timeline.interval]);
         // With stages dropped, the time that they took would pass for idleness.
-        let most = if run.retired.stages > 0 {
-            duration
-        } else {
-            busy.saturating_mul(WORK_PER_BUSY_TIME).max(START_UP_MS)
-        };
+        let idle = if run.retired.stages > 0 { 0 } else { length(timeline.idle.iter()) };
+        let workload = Workload::of(run);
         Self {
             run,
+            thresholds: &config.thresholds,
             stages,
-            working_time: duration.min(most),
+            timeline,
+            working_time: (duration - idle).max(duration.min(LEAST_WORKING_MS)),
+            baseline: workload
+                .as_ref()
+                .map(|workload| workload.replay(&Change::default()))
+                .unwrap_or_default(),
+            workload,
             incidents,
             ending: Ending::of(run, incidents),
         }
@@ -61,5 +85,23 @@ impl<'a> Facts<'a> {
             .binary_search_by_key(&key, |facts| facts.stage.key)
             .ok()
             .map(|place| &self.stages[place])
+    }
+
+    pub fn about(&self, stage: Option<&Stage>) -> Option<&StageFacts<'a>> {
+        self.stage(stage?.key)
+    }
+
+    pub fn replay(&self, change: &Change) -> Replay {
+        self.workload.as_ref().map(|workload| workload.replay(change)).unwrap_or_default()
+    }
+
+    pub fn replay_check(&self) -> Option<ReplayCheck> {
+        let (recorded, duration_ms) = (self.workload.as_ref()?.recorded_ms, self.baseline.wall_ms);
+        let error = ratio(duration_ms.saturating_sub(recorded).saturating_abs(), recorded);
+        Some(ReplayCheck { duration_ms, error, trusted: error <= LARGEST_REPLAY_ERROR })
+    }
+
+    pub fn can_predict(&self) -> bool {
+        self.replay_check().is_some_and(|check| check.trusted)
     }
 }

@@ -2,36 +2,70 @@
 
 use sparkwhy_model::{Plan, PlanNode, Run, Stage};
 
+use super::Node;
+
+const PYTHON: &[&str] = &["Python", "Pandas", "InArrow"];
+
 pub(crate) struct Operators<'a> {
     stage: &'a Stage,
-    plan: Option<&'a Plan>,
-    /// Places in the plan, from the stage's output down to its inputs.
-    places: Vec<usize>,
+    /// From the stage's output down to its inputs.
+    nodes: Vec<Node<'a>>,
 }
 
 impl<'a> Operators<'a> {
     pub(super) fn of(run: &'a Run, stage: &'a Stage) -> Self {
-        let plan = run.sql_of(stage).map(|sql| &sql.plan);
-        Self { stage, plan, places: plan.map(|plan| places_of(plan, stage)).unwrap_or_default() }
+        let nodes = run.sql_of(stage).into_iter().flat_map(|sql| {
+            places_of(&sql.plan, stage).into_iter().map(move |place| Node {
+                run,
+                sql,
+                stage,
+                place,
+            })
+        });
+        Self { stage, nodes: nodes.collect() }
     }
 
-    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = &'a PlanNode> + '_ {
-        self.plan.into_iter().flat_map(|plan| self.places.iter().map(|place| &plan.nodes[*place]))
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node<'a>> + '_ {
+        self.nodes.iter().copied()
     }
 
-    /// The lowest operator, nearest the stage's input, whose name holds one of `words`. Matching
-    /// on words covers vendors' names such as `PhotonShuffledHashJoin` and `GpuWindow`.
-    pub fn find(&self, words: &[&str]) -> Option<&'a PlanNode> {
-        self.nodes().rfind(|node| words.iter().any(|word| node.name.contains(word)))
+    /// The lowest operator, nearest the stage's input, whose name holds one of `words`.
+    pub fn find(&self, words: &[&str]) -> Option<Node<'a>> {
+        self.nodes().rfind(|node| node.is(words))
     }
 
-    pub fn shuffle_join(&self) -> Option<&'a PlanNode> {
+    pub fn shuffle_join(&self) -> Option<Node<'a>> {
         self.find(&[
             "SortMergeJoin",
             "ShuffledHashJoin",
             "ShuffledSymmetricHashJoin",
             "ShuffledAsymmetricHashJoin",
         ])
+    }
+
+    /// Of files or of an outside store, not of a cache or of local rows.
+    pub fn scan(&self) -> Option<Node<'a>> {
+        self.nodes().rfind(|node| {
+            node.is(&["Scan"])
+                && !node.is(&["InMemory", "LocalTable", "ExistingRDD", "OneRow"])
+                && node.name.trim() != "Scan"
+        })
+    }
+
+    /// The command that writes files, whose metrics the driver reports.
+    pub fn write(&self) -> Option<Node<'a>> {
+        let writes = |node: &Node| {
+            node.metrics.iter().any(|metric| metric.name == "number of written files")
+        };
+        self.nodes().find(writes)
+    }
+
+    pub fn runs_python(&self) -> bool {
+        self.includes(PYTHON)
+    }
+
+    pub fn reads_jdbc(&self) -> bool {
+        self.includes(&["JDBC", "Jdbc"])
     }
 
     pub fn has_rdd_operation(&self, names: &[&str]) -> bool {
@@ -43,16 +77,18 @@ impl<'a> Operators<'a> {
     /// By the plan or, where that cannot be tied to the stage, by its RDDs.
     pub fn includes(&self, words: &[&str]) -> bool {
         let names = self.stage.rdds.iter().flat_map(|rdd| [&rdd.operation, &rdd.name]);
-        self.find(words).is_some()
-            || names.into_iter().any(|name| words.iter().any(|word| name.contains(word)))
+        // A cached RDD's name is the text of its whole plan.
+        let mut names = names.filter(|name| !name.contains('\n'));
+        self.find(words).is_some() || names.any(|name| words.iter().any(|word| name.contains(word)))
+    }
+
+    /// The exchange that takes the stage's output.
+    pub fn output_exchange(&self) -> Option<Node<'a>> {
+        self.nodes.first()?.above().next().filter(|above| is_exchange(above))
     }
 
     pub fn feeds_broadcast(&self) -> bool {
-        let above = self
-            .plan
-            .zip(self.places.first())
-            .and_then(|(plan, top)| Some(&plan.nodes[plan.parent(*top)?]));
-        above.is_some_and(|above| above.name.contains("Broadcast"))
+        self.output_exchange().is_some_and(|above| above.is(&["Broadcast"]))
             || self.includes(&["BroadcastExchange"])
     }
 
@@ -62,36 +98,35 @@ impl<'a> Operators<'a> {
     }
 
     /// The exchanges that the stage reads.
-    pub fn input_exchanges(&self) -> impl Iterator<Item = &'a PlanNode> + '_ {
-        let children = |plan: &'a Plan| {
-            self.places.iter().flat_map(move |place| plan.children(*place).map(|(_, child)| child))
-        };
-        self.plan.into_iter().flat_map(children).filter(|node| is_exchange(node))
+    pub fn input_exchanges(&self) -> impl Iterator<Item = Node<'a>> + '_ {
+        self.nodes().flat_map(Node::children).filter(|node| is_exchange(node))
     }
 
     /// The columns by which its input was partitioned, or nothing.
     pub fn keys(&self) -> String {
         let keys = self.input_exchanges().find_map(|exchange| {
-            let (_, arguments) = exchange.description.split_once("partitioning(")?;
-            Some(without_expression_ids(
-                arguments[..closing_bracket(arguments)?].rsplit_once(", ")?.0,
-            ))
+            Some(exchange.list_after("partitioning(")?.rsplit_once(", ")?.0.to_owned())
         });
         keys.unwrap_or_default()
     }
 
+    /// A window that sends every row to one task.
+    pub fn keyless_window(&self) -> Option<Node<'a>> {
+        self.find(&["Window"]).filter(|_| {
+            self.input_exchanges()
+                .any(|exchange| exchange.says(&["SinglePartition", "singlepartition"]))
+        })
+    }
+
     /// Whether an operator above `node` in this stage relies on the partitioning that it gives.
-    pub fn partitioning_is_reused_above(&self, node: &PlanNode) -> bool {
-        self.nodes().take_while(|above| !std::ptr::eq(*above, node)).any(|above| {
-            let finishes_aggregate = above.name.contains("Aggregate")
-                && above.description.contains("functions=[")
-                && !above.description.contains("partial_")
-                && !above.description.contains("functions=[]");
+    pub fn partitioning_is_reused_above(&self, node: Node) -> bool {
+        self.nodes().take_while(|above| above.place != node.place).any(|above| {
+            let finishes_aggregate = above.is(&["Aggregate"])
+                && above.says(&["functions=["])
+                && !above.says(&["partial_", "functions=[]"]);
             finishes_aggregate
                 || above.name == "Window"
-                || ["SortMergeJoin", "ShuffledHashJoin"]
-                    .iter()
-                    .any(|join| above.name.contains(join))
+                || above.is(&["SortMergeJoin", "ShuffledHashJoin"])
         })
     }
 }
@@ -129,23 +164,4 @@ fn places_of(plan: &Plan, stage: &Stage) -> Vec<usize> {
     (0..plan.nodes.len())
         .filter(|place| piece_of[*place].is_some_and(|piece| ran.contains(&piece)))
         .collect()
-}
-
-/// Where the bracket that is open at the start of `text` closes.
-fn closing_bracket(text: &str) -> Option<usize> {
-    let mut depth = 1;
-    text.find(|c| {
-        depth += i32::from(c == '(') - i32::from(c == ')');
-        depth == 0
-    })
-}
-
-/// `customer_id#8L` becomes `customer_id`.
-fn without_expression_ids(text: &str) -> String {
-    let mut pieces = text.split('#');
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |plain, piece| {
-        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
-        plain + rest.strip_prefix('L').unwrap_or(rest)
-    })
 }

@@ -2,10 +2,21 @@ use std::cell::OnceCell;
 
 use serde_json::Value;
 use sparkwhy_model::{Executor, Measure, Metric, Run, Stage};
-use sparkwhy_report::{Evidence, Location, Ratios, Saving, StageRef, Unit};
+use sparkwhy_report::{Activity, Evidence, Location, Ratios, StageRef, Unit};
+use sparkwhy_simulate::{Change, Edit};
 
-use super::Operators;
+use super::{Node, Operators, Spending, Timeline};
 use crate::{draft, trace};
+
+const SHUFFLED_ROWS_PER_MS: i64 = 4000;
+const SHUFFLED_BYTES_PER_MS: i64 = 200_000;
+const FILE_ROWS_PER_MS: i64 = 500;
+const FILE_BYTES_PER_MS: i64 = 10_000;
+/// On an object store.
+const MOST_MS_A_FILE: i64 = 200;
+const USUAL_GC_SHARE: f64 = 0.05;
+/// JVMs are cold until stages have run for this long.
+const COLD_MS: i64 = 2000;
 
 pub(crate) struct StageFacts<'a> {
     pub run: &'a Run,
@@ -14,7 +25,11 @@ pub(crate) struct StageFacts<'a> {
     /// Its part of the run's wall time, which is less than `wall` when other stages ran beside it.
     pub wall_share: f64,
     pub ratios: Ratios,
+    stated_slots: i64,
+    /// It is among the first of the run, in which JVMs load classes and compile code.
+    pub is_cold: bool,
     operators: OnceCell<Operators<'a>>,
+    spending: OnceCell<Spending>,
 }
 
 /// Zero where the denominator is.
@@ -36,11 +51,19 @@ pub(crate) fn ratios(stage: &Stage) -> Ratios {
 }
 
 impl<'a> StageFacts<'a> {
-    pub(super) fn of(run: &'a Run, stage: &'a Stage, wall_share: f64) -> Self {
+    pub(super) fn of(run: &'a Run, stage: &'a Stage, wall_share: f64, timeline: &Timeline) -> Self {
+        let wall = stage.duration().unwrap_or(0);
+        let start = stage.started().unwrap_or(0);
+        let waited = timeline.without_slots.overlap((start, start.saturating_add(wall)));
         Self {
             run,
             stage,
-            wall: stage.duration().unwrap_or(0),
+            wall,
+            stated_slots: timeline.slots_at(start.saturating_add(waited + (wall - waited) / 2)),
+            is_cold: timeline.between_stages.overlap((timeline.interval.0, start))
+                >= start.saturating_sub(timeline.interval.0) - COLD_MS
+                && !run.is_part,
+            spending: OnceCell::new(),
             wall_share,
             ratios: ratios(stage),
             operators: OnceCell::new(),
@@ -85,12 +108,6 @@ impl<'a> StageFacts<'a> {
             .saturating_add(self.stage.totals[Metric::DeserializeTime])
     }
 
-    /// What removing `core_ms`, spread evenly over the tasks, would save.
-    pub fn saving_of(&self, core_ms: i64) -> Saving {
-        let core_ms = core_ms.min(self.task_time());
-        Saving { wall_ms: (self.wall_share * ratio(core_ms, self.task_time())) as i64, core_ms }
-    }
-
     /// The executors that were there halfway through the stage.
     pub fn executors(&self) -> impl Iterator<Item = &'a Executor> {
         let halfway = self.stage.started().unwrap_or(0).saturating_add(self.wall / 2);
@@ -104,8 +121,102 @@ impl<'a> StageFacts<'a> {
 
     /// How many tasks could run at once. The oldest logs state no cores, so it is at least as many as did.
     pub fn slots(&self) -> i64 {
-        let stated = self.executors().map(|executor| i64::from(executor.slots)).sum::<i64>();
-        stated.max(ratio(self.task_time(), self.wall).ceil() as i64).max(1)
+        let shown = || ratio(self.task_time(), self.wall).ceil() as i64;
+        Some(self.stated_slots).filter(|slots| *slots > 0).unwrap_or_else(shown).max(1)
+    }
+
+    /// Spark lists many folders at once with a job of its own.
+    pub fn lists_files(&self) -> bool {
+        let description =
+            self.stage.job.and_then(|id| self.run.jobs.get(&id)?.description.as_deref());
+        description.is_some_and(|text| text.starts_with("Listing leaf files"))
+    }
+
+    /// GC time above what a well-sized JVM still spends.
+    pub fn excess_gc(&self) -> i64 {
+        let gc = self.spending()[Activity::Gc];
+        (gc - ((self.spending().total() - gc) as f64 * USUAL_GC_SHARE) as i64).max(0)
+    }
+
+    /// Task time for each of `rows`, in microseconds.
+    pub fn micros_each(&self, activity: Activity, rows: i64) -> f64 {
+        ratio(self.spending()[activity], rows) * 1000.0
+    }
+
+    /// Spark times only the writing of files, not the hashing, copying and compressing of rows.
+    pub fn shuffle_write_cost(&self) -> i64 {
+        let totals = &self.stage.totals;
+        let untimed = totals[Metric::ShuffleWriteRecords] / SHUFFLED_ROWS_PER_MS
+            + totals[Metric::ShuffleWriteBytes] / SHUFFLED_BYTES_PER_MS;
+        let timed = self.spending()[Activity::ShuffleWrite]
+            .saturating_add(self.spending()[Activity::Spill]);
+        timed.saturating_add(untimed.min(self.spending()[Activity::Compute] / 4 * 3))
+    }
+
+    pub fn tasks(&self) -> i64 {
+        self.stage.counts.succeeded.into()
+    }
+
+    pub fn spending(&self) -> &Spending {
+        self.spending.get_or_init(|| Spending::of(self))
+    }
+
+    /// Whether its tasks read or write files or an outside store.
+    pub fn uses_a_store(&self) -> bool {
+        let (totals, operators) = (&self.stage.totals, self.operators());
+        let reads_cache = self.stage.rdds.iter().any(|rdd| rdd.level.is_cached());
+        totals[Metric::OutputBytes] > 0
+            || totals[Metric::InputBytes] > 0 && !reads_cache
+            || operators.scan().is_some()
+            || operators.reads_jdbc()
+    }
+
+    /// The first attempts of the stages that wrote its shuffle input; `None` for one not in the log.
+    pub fn writers(&self) -> Vec<Option<&'a Stage>> {
+        // Adaptive execution reads a shuffle under a new stage id, so the plan says who wrote it.
+        match self.operators().input_exchanges().next() {
+            Some(_) => self
+                .operators()
+                .input_exchanges()
+                .filter(Node::is_shuffle)
+                .map(|exchange| exchange.writer())
+                .collect(),
+            None => self
+                .stage
+                .parents
+                .iter()
+                .map(|parent| self.run.attempts_of(*parent).next())
+                .collect(),
+        }
+    }
+
+    /// The stage with `ms` taken off its tasks, each in proportion to its time.
+    pub fn without(&self, ms: i64) -> Change {
+        self.scaled(1.0 - ratio(ms, self.stage.task_duration))
+    }
+
+    /// The stage with its tasks at this share of their time.
+    pub fn scaled(&self, share: f64) -> Change {
+        self.edited(Edit::Scale(share.clamp(0.0, 1.0)))
+    }
+
+    /// The stage without the cost of opening or creating each file: whatever its rows and bytes do
+    /// not explain, within what a file can cost.
+    pub fn with_fewer_files(&self, files: i64, bytes: i64, rows: i64) -> Change {
+        let warm_up = if self.is_cold { self.slots().saturating_mul(COLD_MS * 3 / 4) } else { 0 };
+        let explained = (bytes / FILE_BYTES_PER_MS)
+            .saturating_add(rows / FILE_ROWS_PER_MS)
+            .saturating_add(warm_up);
+        self.without(
+            self.stage
+                .task_duration
+                .saturating_sub(explained)
+                .min(files.saturating_mul(MOST_MS_A_FILE)),
+        )
+    }
+
+    pub fn edited(&self, edit: Edit) -> Change {
+        Change::of_stage(self.stage.key, edit)
     }
 
     pub fn evidence(&self, metric: &str, value: impl Into<Value>, unit: Unit) -> Evidence {

@@ -1,4 +1,119 @@
-use sparkwhy_model::Run;
+//! What the application was doing, and how many slots it had, at each moment.
+
+use sparkwhy_model::{Millis, Run};
+
+use super::Spells;
+use crate::failure::Clock;
+
+/// Parts of the names that shells, notebooks and SQL servers give their applications.
+const SESSIONS: &[&str] = &[
+    "shell",
+    "thrift",
+    "sparksql::",
+    "livy",
+    "zeppelin",
+    "connect server",
+    "kyuubi",
+    "notebook",
+    "jupyter",
+];
+/// No batch job thinks this long between two Spark jobs; someone has left it open.
+const LEFT_OPEN_MS: i64 = 30 * 60_000;
+
+pub(crate) struct Timeline {
+    pub interval: (Millis, Millis),
+    /// Each time at which the number of slots changed, and that number.
+    slots: Vec<(Millis, i64)>,
+    /// No executor was there.
+    pub without_slots: Spells,
+    /// No stage ran.
+    pub between_stages: Spells,
+    /// Of that, a stream waited for its trigger, or a session for its user.
+    pub idle: Spells,
+    /// By the driver's log.
+    pub listing: Spells,
+}
+
+impl Timeline {
+    pub(super) fn of(run: &Run) -> Self {
+        let interval = run.application.interval().unwrap_or_default();
+        let lifetimes = || {
+            run.executors
+                .iter()
+                .filter(|executor| executor.slots > 0)
+                .map(|executor| (executor.lifetime(), i64::from(executor.slots)))
+        };
+        let mut slots: Vec<_> =
+            lifetimes().flat_map(|((from, to), slots)| [(from, slots), (to, -slots)]).collect();
+        slots.sort_unstable();
+        let mut total = 0;
+        slots
+            .iter_mut()
+            .for_each(|(_, change)| (total, *change) = (total + *change, total + *change));
+        let with_slots: Spells = lifetimes().map(|(lifetime, _)| lifetime).collect();
+
+        let running: Spells = run
+            .stages
+            .values()
+            .filter_map(|stage| Some((stage.started()?, stage.completed.unwrap_or(interval.1))))
+            .collect();
+        let between_stages = running.gaps_in(interval);
+        let listings = run.logs.iter().zip(Clock::for_each_log(run)).flat_map(|(log, clock)| {
+            log.listings.iter().filter_map(move |(took, mark)| {
+                clock
+                    .read(*mark)
+                    .filter(|(_, is_utc)| *is_utc)
+                    .map(|(end, _)| (end.saturating_sub(*took), end))
+            })
+        });
+        Self {
+            interval,
+            without_slots: if slots.is_empty() && run.ended_tasks > 0 {
+                Spells::default()
+            } else {
+                with_slots.gaps_in(interval)
+            },
+            slots,
+            idle: idle(run, &between_stages),
+            between_stages,
+            listing: listings.collect(),
+        }
+    }
+
+    pub fn slots_at(&self, at: Millis) -> i64 {
+        self.slots[..self.slots.partition_point(|(since, _)| *since <= at)]
+            .last()
+            .map_or(0, |(_, slots)| *slots)
+    }
+
+    pub fn most_slots(&self) -> i64 {
+        let (start, end) = self.interval;
+        let during = self.slots.iter().filter(|(at, _)| (start..=end).contains(at));
+        during.map(|(_, slots)| *slots).fold(self.slots_at(start), i64::max)
+    }
+}
+
+fn idle(run: &Run, between_stages: &Spells) -> Spells {
+    let name = run.application.name.as_deref().unwrap_or_default().to_lowercase();
+    let is_session = !run.is_part && SESSIONS.iter().any(|word| name.contains(word))
+        || run.settings.stated("spark.repl.class.uri").is_some();
+    // DStreams leave no events of their own.
+    let has_dstreams = run
+        .jobs
+        .values()
+        .any(|job| job.description.as_ref().is_some_and(|text| text.starts_with("Streaming job")));
+    let is_shared = is_session || has_dstreams || !run.streams.is_empty() || run.is_part;
+    let batches =
+        run.streams.values().flat_map(|stream| &stream.batches).filter_map(|batch| {
+            Some((batch.started?, batch.started?.saturating_add(batch.duration)))
+        });
+    let queries = run.sql.values().filter_map(|sql| Some((sql.started?, sql.end.as_ref()?.at)));
+    let unoccupied = between_stages.without(&batches.chain(queries).collect());
+    unoccupied
+        .iter()
+        .filter(|(start, end)| is_shared || end.saturating_sub(*start) > LEFT_OPEN_MS)
+        .collect()
+}
 
 /// For each stage, the wall time that it accounts for: stages that run together share the clock
 /// equally, so the shares add up to the time in which anything ran.

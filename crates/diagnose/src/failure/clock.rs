@@ -8,7 +8,7 @@ const LARGEST_OFFSET_MS: i64 = 14 * 3_600_000;
 
 /// What to add to one log's times.
 #[derive(Clone, Copy)]
-pub(super) struct Clock(Option<i64>);
+pub(crate) struct Clock(Option<i64>);
 
 impl Clock {
     /// One for each log. A log that cannot be set by its own start borrows another's setting,

@@ -19,6 +19,7 @@ use sparkwhy_report::{Cause, Confidence, Side, Symptom};
 
 use crate::draft::Draft;
 use crate::facts::Facts;
+pub(crate) use clock::Clock;
 pub(crate) use ending::{Ending, Standing, driver_log};
 pub(crate) use incident::{Incident, Incidents, Origin};
 pub(crate) use reading::Reading;

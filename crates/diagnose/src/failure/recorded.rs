@@ -99,8 +99,11 @@ fn cut_off_query(run: &Run) -> Option<Failure<'static>> {
     let text = "The query was still running when the SparkContext stopped.";
     let failure =
         Failure::new(format!("Query {}", query.id), text, Some(run.application.ended?), position);
-    let events_are_whole = run.unmatched_task_ends == 0 && run.input_problems.is_empty();
-    (is_last_work && events_are_whole && run.streams.is_empty())
+
+    // Without the driver's word that it was told to exit, the query's end may just be missing.
+    let was_stopped =
+        super::driver_log(run).is_some_and(|log| log.milestones.shutdown_hook.is_some());
+    (is_last_work && was_stopped && run.streams.is_empty())
         .then_some(Failure { sql_execution: Some(query.id), ..failure })
 }
 

@@ -8,6 +8,8 @@ use crate::facts::StageFacts;
 
 const PARTITIONS: &str = "spark.sql.shuffle.partitions";
 const COALESCED_SIZE: &str = "spark.sql.adaptive.advisoryPartitionSizeInBytes";
+const IN_CODE: &str = "The code decides that number here: pass it to the repartition, shuffle or read that feeds the stage.";
+const SMALLEST_COALESCED: &str = "spark.sql.adaptive.coalescePartitions.minPartitionSize";
 const SPLIT_SIZE: &str = "spark.sql.files.maxPartitionBytes";
 
 /// Makes each of the stage's tasks `factor` times smaller, by whichever means decides their number.
@@ -24,13 +26,10 @@ pub(crate) fn more_partitions(facts: &StageFacts, factor: i64) -> Fix {
         |total: i64| round_down(total / i64::from(stage.counts.succeeded.max(1)) / factor);
     let reads_shuffle = stage.totals.shuffle_read_bytes() > stage.totals[Metric::InputBytes]
         || stage.totals[Metric::InputBytes] == 0 && !stage.parents.is_empty();
-    let fixed_in_code = facts
-        .operators()
-        .input_exchanges()
-        .any(|exchange| exchange.description.contains("REPARTITION_BY_NUM"));
+
     let configured = settings.number(PARTITIONS).map(|partitions| partitions as i64);
     match configured.filter(|_| stage.sql_execution.is_some()) {
-        Some(configured) if reads_shuffle && !fixed_in_code => {
+        Some(configured) if reads_shuffle && !is_fixed_in_code(facts) => {
             if wanted > configured {
                 fix.conf.insert(PARTITIONS.into(), wanted.to_string());
             }
@@ -43,6 +42,9 @@ pub(crate) fn more_partitions(facts: &StageFacts, factor: i64) -> Fix {
                 && settings.bytes(COALESCED_SIZE, 1).is_some_and(|now| size < now)
             {
                 fix.conf.insert(COALESCED_SIZE.into(), spell_bytes(size));
+                if settings.bytes(SMALLEST_COALESCED, 1).is_some_and(|least| size < least) {
+                    fix.conf.insert(SMALLEST_COALESCED.into(), spell_bytes(size));
+                }
             }
         }
         Some(_)
@@ -58,7 +60,38 @@ pub(crate) fn more_partitions(facts: &StageFacts, factor: i64) -> Fix {
         _ => {}
     }
     if fix.conf.is_empty() {
-        fix.advice.push("The code decides that number here: pass it to the repartition, shuffle or read that feeds the stage.".into());
+        fix.advice.push(IN_CODE.into());
     }
     fix
+}
+
+pub(crate) fn fewer_partitions(facts: &StageFacts, wanted: i64) -> Fix {
+    let settings = facts.run.settings_of(facts.stage);
+    let mut fix = advice([format!(
+        "Use about {} partitions instead of {}.",
+        human::count(wanted),
+        human::count(facts.stage.task_count)
+    )]);
+    let is_its_number = |key: &&str| settings.number(key) == Some(facts.stage.task_count.into());
+    let of_shuffle = facts.stage.sql_execution.is_some()
+        && !facts.stage.parents.is_empty()
+        && !is_fixed_in_code(facts);
+    let keys = [of_shuffle.then_some(PARTITIONS), Some("spark.default.parallelism")];
+    match keys.into_iter().flatten().find(is_its_number) {
+        Some(key) => _ = fix.conf.insert(key.into(), wanted.to_string()),
+        None => fix.advice.push(IN_CODE.into()),
+    }
+    if fix.conf.contains_key(PARTITIONS) && !facts.run.streams.is_empty() {
+        fix.advice.push(
+            "A stateful stream keeps the number in its checkpoint, so it needs a new one.".into(),
+        );
+    }
+    fix
+}
+
+fn is_fixed_in_code(facts: &StageFacts) -> bool {
+    facts
+        .operators()
+        .input_exchanges()
+        .any(|exchange| exchange.says(&["_NUM", "RoundRobin", "SinglePartition"]))
 }

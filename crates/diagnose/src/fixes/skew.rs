@@ -1,10 +1,9 @@
-use sparkwhy_model::PlanNode;
 use sparkwhy_report::{Cause, Fix, human};
 use sparkwhy_settings::Settings;
 use sparkwhy_settings::units::{KIB, MIB, spell_bytes};
 
 use crate::draft::advice;
-use crate::facts::StageFacts;
+use crate::facts::{Node, SmallSide, StageFacts};
 
 const ADAPTIVE: &str = "spark.sql.adaptive.enabled";
 const SPLITTING: &str = "spark.sql.adaptive.skewJoin.enabled";
@@ -28,30 +27,92 @@ pub(crate) fn for_skew(cause: Cause, facts: &StageFacts, sizes: Option<(i64, i64
             "Split the large input: one task reads the whole of a gzip file, a multi-line JSON or CSV file, a Parquet row group or a JDBC partition.",
             "If you cannot, call repartition right after the read, so that only the read itself stays on one task.",
         ]),
-        Cause::SkewedJoin => {
-            let settings = facts.run.settings_of(facts.stage);
-            let mut fix = operators
-                .shuffle_join()
-                .map(|join| adaptive_split(facts, join, &settings, sizes))
-                .unwrap_or_default();
-            if fix.conf.is_empty() {
-                fix.advice.push("Join the hot or null keys apart with a broadcast, or spread them with a salt column.".into());
-            }
-            fix.advice.push(find_keys);
-            fix
-        }
-        _ => advice([
-            "More partitions will not help, since all rows of a key stay together. Filter out or handle the hot keys apart, add a \
-             column to the key, or aggregate in two steps with a salt.",
-            &find_keys,
-        ]),
+        Cause::SkewedJoin => for_join(facts, sizes, find_keys),
+        _ => for_grouping(facts, find_keys),
     }
+}
+
+fn for_join(facts: &StageFacts, sizes: Option<(i64, i64)>, find_keys: String) -> Fix {
+    let (settings, join) = (facts.run.settings_of(facts.stage), facts.operators().shuffle_join());
+    let mut fix =
+        join.map(|join| adaptive_split(facts, join, &settings, sizes)).unwrap_or_default();
+    let small = join.and_then(|join| SmallSide::of(facts, join));
+    if let Some(small) = small {
+        fix.advice.push(format!(
+            "A broadcast of the {} side, which holds {}, needs no shuffle, so no key is hot.",
+            small.name,
+            human::bytes(small.bytes)
+        ));
+    } else if fix.conf.is_empty() {
+        let keeps_nulls = join.is_some_and(|join| join.says(&["Outer", "Anti"]));
+        fix.advice.push(format!("Join the hot keys apart, with a broadcast of their few partners.{}", if keeps_nulls { " Null keys match nothing and all land in one partition: keep them out of the join and add them back." } else { "" }));
+        fix.snippet = columns(facts)
+            .and_then(|columns| {
+                let first = columns.first()?;
+                Some(vec![
+                    format!("hot = F.col({first}).isin(HOT_KEYS) | F.col({first}).isNull()"),
+                    format!(
+                        "usual = large.where(~hot).join(other.where(~hot), [{}], how)",
+                        columns.join(", ")
+                    ),
+                    format!(
+                        "apart = large.where(hot).join(F.broadcast(other.where(hot)), [{}], how)",
+                        columns.join(", ")
+                    ),
+                    "usual.unionByName(apart)".into(),
+                ])
+            })
+            .unwrap_or_default();
+    }
+    fix.advice.push(find_keys);
+    fix
+}
+
+fn for_grouping(facts: &StageFacts, find_keys: String) -> Fix {
+    let operators = facts.operators();
+    let keys = columns(facts).map(|columns| columns.join(", "));
+    let (cure, snippet) = if operators.find(&["Window"]).is_some() {
+        (
+            "Add a column to the window's key, or filter out the hot keys and handle them apart.",
+            None,
+        )
+    } else if operators.find(&["Aggregate", "Group"]).is_none()
+        && operators.input_exchanges().any(|exchange| exchange.says(&["REPARTITION"]))
+    {
+        (
+            "Drop the key from the repartition, or let Spark split large keys.",
+            keys.map(|keys| format!("df.hint(\"rebalance\", {keys})")),
+        )
+    } else {
+        // Sums and counts are combined before the shuffle, so what is skewed here gathers whole groups.
+        let salted = |keys| {
+            format!(
+                "df.groupBy({keys}, (F.rand() * 16).cast(\"int\")).agg(PARTS).groupBy({keys}).agg(MERGE)"
+            )
+        };
+        (
+            "Filter out or handle the hot keys apart, or aggregate in two steps with a salt.",
+            keys.map(salted),
+        )
+    };
+    let first = format!(
+        "{cure} Adaptive execution splits only joins and rebalances, and more partitions would keep a key's rows together."
+    );
+    Fix { snippet: snippet.into_iter().collect(), ..advice([first, find_keys]) }
+}
+
+/// As Python strings, where the keys are plain names.
+fn columns(facts: &StageFacts) -> Option<Vec<String>> {
+    let keys = facts.operators().keys();
+    let is_plain =
+        |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || c == '_');
+    keys.split(", ").map(|key| is_plain(key).then(|| format!("\"{key}\""))).collect()
 }
 
 /// Removes each obstacle that kept adaptive execution from splitting the partition.
 fn adaptive_split(
     facts: &StageFacts,
-    join: &PlanNode,
+    join: Node,
     settings: &Settings,
     sizes: Option<(i64, i64)>,
 ) -> Fix {

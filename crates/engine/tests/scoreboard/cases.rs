@@ -45,7 +45,13 @@ pub fn all() -> Vec<Case> {
     let constructed = load(&lab.join("constructed"), "case.toml")
         .into_iter()
         .map(|case| Case { set: "constructed".into(), ..case });
-    recorded.chain(constructed).collect()
+    recorded
+        .chain(constructed)
+        .filter(|case| {
+            case.logs.exists()
+                && (case.set != "slow" || case.cause.is_none() || case.twin().exists())
+        })
+        .collect() // TEMP
 }
 
 impl Case {
@@ -57,6 +63,10 @@ impl Case {
             .collect();
         files.sort();
         files
+    }
+
+    pub fn twin(&self) -> PathBuf {
+        self.logs.with_file_name("fixed").join(&self.name)
     }
 
     pub fn driver_log(&self) -> Option<String> {

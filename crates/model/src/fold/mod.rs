@@ -55,7 +55,8 @@ impl Fold {
         self.run.input_problems.push(problem);
     }
 
-    pub fn apply(&mut self, event: Event, position: Position) {
+    pub fn apply(&mut self, mut event: Event, position: Position) {
+        event.bound_times();
         match event {
             Event::LogStarted { spark_version } | Event::PartStarted { spark_version } => {
                 self.run.settings.version = Version::parse(&spark_version);

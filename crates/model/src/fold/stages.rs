@@ -171,6 +171,7 @@ impl Fold {
             executor.tasks.record(status);
             let duration = if status == TaskStatus::Resubmitted { 0 } else { task.duration() };
             executor.task_time = executor.task_time.saturating_add(duration);
+            executor.last_finish = executor.last_finish.max(Some(task.finished));
             executor.totals.add(&task.metrics);
             executor.peaks.raise_to(&end.executor_peaks);
         }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::{ExecutorIndex, Measure, Metric, Metrics};
 use column::Column;
-pub use task::{EndReason, Locality, RunningTask, Task, TaskCounts, TaskStatus};
+pub use task::{Attempt, EndReason, Locality, RunningTask, Task, TaskCounts, TaskStatus};
 use task::{FIELDS, Field};
 
 /// The quantiles that a stage still answers exactly once it has collapsed.
@@ -69,6 +69,17 @@ impl Tasks {
             let fields: [i64; FIELDS] =
                 std::array::from_fn(|field| self.columns[Metric::COUNT + field].get(row));
             Task::from_fields(fields, metrics)
+        })
+    }
+
+    /// As [`Self::iter`], but far cheaper.
+    pub fn attempts(&self) -> impl ExactSizeIterator<Item = Attempt> + '_ {
+        (0..self.rows).map(|row| Attempt {
+            index: self.field(Field::Index, row) as u32,
+            executor: ExecutorIndex(self.field(Field::Executor, row) as u32),
+            duration: self.field(Field::Duration, row),
+            speculative: self.field(Field::Speculative, row) != 0,
+            succeeded: self.field(Field::Status, row) == TaskStatus::Succeeded as i64,
         })
     }
 

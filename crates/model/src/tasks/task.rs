@@ -20,6 +20,16 @@ pub struct Task {
     pub metrics: Metrics,
 }
 
+/// What a scheduler needs to know of a task attempt.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Attempt {
+    pub index: u32,
+    pub executor: ExecutorIndex,
+    pub duration: i64,
+    pub speculative: bool,
+    pub succeeded: bool,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct RunningTask {
     pub stage: StageKey,

@@ -8,6 +8,8 @@ use sparkwhy_model::{Mark, Process, TextLog};
 
 const FETCH_SIZES_KEPT: usize = 256;
 const STAGES_KEPT: usize = 64;
+const LISTINGS_KEPT: usize = 10_000;
+const SHORTEST_LISTING_MS: i64 = 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Phrase {
@@ -23,6 +25,7 @@ pub(super) enum Phrase {
     TaskStart,
     Fetch,
     TaskFinished,
+    Listing,
     JobStart,
     JobFinished,
     ShutdownHook,
@@ -41,6 +44,7 @@ const PHRASES: &[(&str, Phrase)] = {
         ("Running task ", TaskStart),
         ("Getting ", Fetch),
         ("Finished task ", TaskFinished),
+        ("It took ", Listing),
         ("Got job ", JobStart),
         (" finished: ", JobFinished),
         ("Running Spark version ", DriverStart),
@@ -117,6 +121,13 @@ pub(super) fn note(
             .into_iter()
             .for_each(|(stage, bytes)| note_fetch(log, stage, bytes)),
         Phrase::TaskFinished => milestones.job_made_progress = true,
+        Phrase::Listing => {
+            let took =
+                rest.split_once(" ms to list leaf files").and_then(|(ms, _)| ms.parse().ok());
+            let is_kept =
+                |ms: &i64| *ms >= SHORTEST_LISTING_MS && log.listings.len() < LISTINGS_KEPT;
+            log.listings.extend(took.filter(is_kept).map(|ms| (ms, mark())));
+        }
         Phrase::JobStart => {
             milestones.job_made_progress = false;
             milestones.last_job_started = Some(mark());

@@ -3,6 +3,10 @@
 use sparkwhy_model::{LogRecord, Mark, Process, RecordKind, TextLog};
 
 const STATUS_BYTES: usize = 8 << 10;
+/// Kubernetes files these as normal.
+const TROUBLE_EVENTS: &[&str] = &["Preempted", "ScaleDown", "NotTriggerScaleUp"];
+/// They show that an earlier warning has passed.
+const RECOVERY_EVENTS: &[&str] = &["Scheduled", "Started"];
 
 pub(super) struct Pod {
     line: u64,
@@ -36,11 +40,16 @@ impl Pod {
             && !["Completed", "ContainerCreating", "PodInitializing"]
                 .iter()
                 .any(|usual| line.ends_with(usual));
-        let is_trouble = is_reason || line.starts_with("Warning ");
+        let is_event = |reasons: &[&str]| {
+            line.strip_prefix("Normal ")
+                .is_some_and(|event| reasons.iter().any(|reason| event.starts_with(reason)))
+        };
+        let is_trouble = is_reason || line.starts_with("Warning ") || is_event(TROUBLE_EVENTS);
         if is_trouble && !std::mem::replace(&mut self.troubled, true) {
             self.line = number;
         }
         if (is_trouble
+            || is_event(RECOVERY_EVENTS)
             || ["Status:", "Message:", "Exit Code:"].iter().any(|key| line.starts_with(key)))
             && self.status.len() < STATUS_BYTES
         {

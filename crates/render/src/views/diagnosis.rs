@@ -27,7 +27,17 @@ pub fn diagnosis(report: &Report, everything: bool) -> Document {
         let hidden = human::counted((others.len() - shown) as u64, "lesser finding");
         also.push(Line::Text(vec![Tone::Faint.of(format!("{hidden}; --all shows everything."))]));
     }
+    also.extend(report.ignored.iter().map(|ignored| {
+        Line::Text(vec![
+            Tone::Faint.of(format!("{} is ignored: {}", ignored.cause, ignored.reason)),
+        ])
+    }));
     document.push(Block::Section("Also", also));
+    // For a failed run, the time that it took to fail is beside the point.
+    if let Some(account) = report.account.as_ref().filter(|_| everything || report.retry.is_none())
+    {
+        super::account::add(account, &mut document);
+    }
     document.push(Block::Table(longest_stages(report)));
     document.push(Block::Section("Input problems", Line::list(&report.input_problems)));
     document.push(Block::Section("Not checked", Line::list(&report.not_checked)));
@@ -110,6 +120,7 @@ fn explain(finding: &Finding, retry: Option<Retry>, document: &mut Document) {
             .cloned()
             .map(Line::Code),
     );
+    cause.extend(finding.operator.iter().cloned().map(Line::Code));
     if !finding.alternatives.is_empty() {
         let lead =
             if finding.cause == Cause::Unknown { "Candidates" } else { "The evidence also allows" };
@@ -122,8 +133,13 @@ fn explain(finding: &Finding, retry: Option<Retry>, document: &mut Document) {
     document.push(Block::Section("Chain", finding.chain.iter().zip(1..).map(step).collect()));
 
     let mut advice = finding.fix.advice.iter().map(Line::plain);
-    let mut fix: Vec<_> =
-        advice.next().into_iter().chain(settings(finding)).chain(advice).collect();
+    let mut fix: Vec<_> = advice
+        .next()
+        .into_iter()
+        .chain(settings(finding))
+        .chain(finding.fix.snippet.iter().cloned().map(Line::Code))
+        .chain(advice)
+        .collect();
     fix.extend(
         saving(finding)
             .map(|saving| Line::Text(vec![Tone::Good.of(format!("Curing it {saving}."))])),
@@ -161,10 +177,14 @@ fn settings(finding: &Finding) -> impl Iterator<Item = Line> {
 }
 
 fn saving(finding: &Finding) -> Option<String> {
-    finding
-        .saving
-        .filter(|saving| saving.wall_ms > 0)
-        .map(|saving| format!("saves about {}", human::duration(saving.wall_ms)))
+    match finding.saving? {
+        saving if finding.cause == Cause::OverProvisioned => {
+            Some(format!("frees about {} of slot time", human::duration(saving.core_ms)))
+        }
+        saving => {
+            (saving.wall_ms > 0).then(|| format!("saves about {}", human::duration(saving.wall_ms)))
+        }
+    }
 }
 
 fn place(finding: &Finding) -> String {

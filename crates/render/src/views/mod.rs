@@ -1,5 +1,6 @@
 //! One view for each thing that a command prints.
 
+mod account;
 mod diagnosis;
 mod executors;
 mod explanations;

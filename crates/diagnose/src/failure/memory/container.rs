@@ -1,6 +1,6 @@
 //! Memory outside the heap: Python workers, direct buffers, and the container's limit on the sum.
 
-use sparkwhy_model::{Executor, Peak, Run};
+use sparkwhy_model::Executor;
 use sparkwhy_report::{Cause, Confidence, Retry, Side, Symptom, human};
 use sparkwhy_settings::units::{MIB, spell_bytes};
 
@@ -16,7 +16,6 @@ const PYTHON_LIMIT: &str = "spark.executor.pyspark.memory";
 const NEAR_THE_LIMIT: f64 = 0.8;
 /// Memory limits strike each process at its own time.
 const SAME_MOMENT_MS: u64 = 250;
-const PYTHON: &[&str] = &["Python", "Pandas", "InArrow"];
 
 pub(in crate::failure) fn outside_heap(facts: &Facts, incident: &Incident) -> Draft {
     let mut draft = incident.draft();
@@ -56,7 +55,8 @@ pub(in crate::failure) fn outside_heap(facts: &Facts, incident: &Incident) -> Dr
         OVERHEAD
     };
     if incident.reading.id() != "direct-memory-exhausted" {
-        let now = if key == OVERHEAD { overhead(facts.run) } else { settings.bytes(key, MIB) };
+        let now =
+            if key == OVERHEAD { settings.executor_overhead() } else { settings.bytes(key, MIB) };
         draft.fix.conf.extend(
             now.map(|now| (key.to_owned(), spell_bytes(now.saturating_mul(2) / MIB * MIB))),
         );
@@ -71,60 +71,15 @@ pub(in crate::failure) fn outside_heap(facts: &Facts, incident: &Incident) -> Dr
     draft.then(what_happened)
 }
 
-fn overhead(run: &Run) -> Option<i64> {
-    let settings = Some(&run.settings).filter(|settings| !settings.is_empty())?;
-    let factor = settings
-        .number("spark.executor.memoryOverheadFactor")
-        .or_else(|| settings.number("spark.kubernetes.memoryOverheadFactor"))
-        .unwrap_or(0.1);
-    let by_factor = || {
-        Some(
-            ((settings.bytes("spark.executor.memory", MIB)? as f64 * factor) as i64).max(384 * MIB),
-        )
-    };
-    settings
-        .bytes(OVERHEAD, MIB)
-        .or_else(|| settings.bytes("spark.yarn.executor.memoryOverhead", MIB))
-        .or_else(by_factor)
-}
-
-fn allowance(run: &Run) -> Option<i64> {
-    let settings = &run.settings;
-    let off_heap = settings
-        .bytes("spark.memory.offHeap.size", 1)
-        .filter(|_| settings.is_on("spark.memory.offHeap.enabled"));
-    let parts = [
-        settings.bytes("spark.executor.memory", MIB)?,
-        overhead(run)?,
-        off_heap.unwrap_or(0),
-        settings.bytes(PYTHON_LIMIT, MIB).unwrap_or(0),
-    ];
-    Some(parts.into_iter().fold(0, i64::saturating_add))
-}
-
-fn resident(executor: &Executor) -> i64 {
-    [
-        Peak::ProcessTreeJVMRSSMemory,
-        Peak::ProcessTreePythonRSSMemory,
-        Peak::ProcessTreeOtherRSSMemory,
-    ]
-    .into_iter()
-    .fold(0, |sum, peak| executor.peaks[peak].saturating_add(sum))
-}
-
-fn runs_python(load: &Load) -> bool {
-    load.facts.operators().includes(PYTHON)
-}
-
 /// Exit code 137 is put down to memory only on other evidence.
 pub(in crate::failure) fn behind_sigkill(facts: &Facts, incident: &Incident) -> Option<Draft> {
-    let (limit, load) = (allowance(facts.run)?, Load::behind(facts, incident));
+    let (limit, load) = (facts.run.settings.executor_container()?, Load::behind(facts, incident));
     let peak = facts
         .run
         .executors
         .iter()
         .filter(|executor| executor.removal.is_some())
-        .map(resident)
+        .map(Executor::peak_resident)
         .max()
         .unwrap_or(0);
     // Preemption takes executors whatever they run. A limit takes each new one as it reaches the same task.
@@ -176,8 +131,9 @@ pub(in crate::failure) fn against_memory(
         })
         .collect();
     // One that died young was never sampled, but its fellows ran the same work.
-    let peak = lost.iter().map(|(executor, _)| resident(executor)).max().filter(|peak| *peak > 0);
-    if let Some((peak, limit)) = peak.zip(allowance(facts.run)) {
+    let peak =
+        lost.iter().map(|(executor, _)| executor.peak_resident()).max().filter(|peak| *peak > 0);
+    if let Some((peak, limit)) = peak.zip(facts.run.settings.executor_container()) {
         return (ratio(peak, limit) < 0.6).then_some("its processes were far below their limit");
     }
     let load = Load::behind(facts, incident);
@@ -199,7 +155,9 @@ pub(in crate::failure) fn against_memory(
             Some("the same work passed elsewhere")
         }
         () => (heap_was_light()
-            && load.is_some_and(|load| !runs_python(&load) && !load.deaths_follow_a_task()))
+            && load.is_some_and(|load| {
+                !load.facts.operators().runs_python() && !load.deaths_follow_a_task()
+            }))
         .then_some("its heap had room, and it ran no Python"),
     }
 }

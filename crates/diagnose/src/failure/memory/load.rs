@@ -117,7 +117,7 @@ impl<'f, 'a> Load<'f, 'a> {
             .facts
             .operators()
             .nodes()
-            .flat_map(|node| &node.metrics)
+            .flat_map(|node| &sql.plan.nodes[node.place].metrics)
             .filter(|metric| metric.name == "partition data size");
         let lists = metrics
             .filter_map(|metric| sql.driver_metrics.get(&metric.accumulator))
@@ -178,43 +178,14 @@ fn scanned_by(facts: &StageFacts) -> Option<i64> {
     {
         return Some(0);
     }
-    let sql = facts.run.sql_of(stage).filter(|_| stage.parents.is_empty())?;
-    let sizes = facts
-        .operators()
-        .nodes()
-        .flat_map(|node| &node.metrics)
-        .filter(|metric| metric.name == "size of files read");
-    sizes
-        .filter_map(|metric| sql.driver_metrics.get(&metric.accumulator)?.last().copied())
-        .reduce(i64::saturating_add)
+    let scans = facts.operators().nodes().filter(|_| stage.parents.is_empty());
+    scans.filter_map(|node| node.metric("size of files read")).reduce(i64::saturating_add)
 }
 
 fn shuffled_for(facts: &StageFacts) -> Option<i64> {
-    let (run, stage) = (facts.run, facts.stage);
-    // A later attempt rewrites only what was lost, so the first has the whole.
-    let first_attempt = |id: &u32| run.attempts_of(*id).next();
-    let written = |stage: &Stage| stage.totals[Metric::ShuffleWriteBytes];
-    let Some(sql) =
-        run.sql_of(stage).filter(|_| facts.operators().input_exchanges().next().is_some())
-    else {
-        return stage
-            .parents
-            .iter()
-            .map(|parent| first_attempt(parent).map(written))
-            .reduce(|sum, more| Some(sum?.saturating_add(more?)))?;
-    };
-    // Adaptive execution reads a shuffle under a new stage id, so the plan says who wrote it.
-    let shuffles =
-        facts.operators().input_exchanges().filter(|exchange| !exchange.name.contains("Broadcast"));
-    let bytes_of = |exchange: &sparkwhy_model::PlanNode| {
-        let metric =
-            exchange.metrics.iter().find(|metric| metric.name == "shuffle bytes written")?;
-        sql.stage_ids
-            .iter()
-            .filter_map(first_attempt)
-            .find_map(|writer| Some(writer.sql_totals.get(&metric.accumulator)?.sum))
-    };
-    shuffles.map(bytes_of).reduce(|sum, more| Some(sum?.saturating_add(more?)))?
+    let written = |stage: Option<&Stage>| Some(stage?.totals[Metric::ShuffleWriteBytes]);
+    let writers = facts.writers();
+    writers.into_iter().map(written).reduce(|sum, more| Some(sum?.saturating_add(more?)))?
 }
 
 /// Without an event log: executors log how much each task sets out to fetch.

@@ -16,6 +16,8 @@ struct Progress<'a> {
     duration_ms: Durations,
     state_operators: Vec<State>,
     #[serde(borrow)]
+    event_time: Properties<'a>,
+    #[serde(borrow)]
     sources: Vec<Source<'a>>,
 }
 
@@ -29,6 +31,7 @@ struct Durations {
 #[serde(rename_all = "camelCase", default)]
 struct State {
     num_rows_total: i64,
+    num_rows_removed: i64,
     memory_used_bytes: i64,
 }
 
@@ -60,6 +63,8 @@ pub(super) fn progress(line: &str) -> Result<Event> {
         duration: progress.duration_ms.trigger_execution,
         input_rows: sum(&progress.sources, |source| source.num_input_rows),
         state_rows: sum(&progress.state_operators, |state| state.num_rows_total),
+        state_rows_removed: sum(&progress.state_operators, |state| state.num_rows_removed),
+        has_watermark: progress.event_time.get("watermark").is_some(),
         state_bytes: sum(&progress.state_operators, |state| state.memory_used_bytes),
         offsets_behind: progress
             .sources

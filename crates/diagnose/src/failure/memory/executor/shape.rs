@@ -40,13 +40,7 @@ impl Case<'_, '_> {
                 .any(|record| record.text.contains("No Partition Defined for Window"))
         };
         let confidence = match &self.load {
-            Some(load) => (self.runs(&["Window"])
-                && load
-                    .facts
-                    .operators()
-                    .input_exchanges()
-                    .any(|exchange| exchange.description.contains("SinglePartition")))
-            .then_some(High)?,
+            Some(load) => load.facts.operators().keyless_window().map(|_| High)?,
             None => warned().then_some(Medium)?,
         };
         Some(self.blame(Cause::UnboundedWindow, confidence, "A window has no partition key, so one task holds every row.", &[

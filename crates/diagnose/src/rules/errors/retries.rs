@@ -1,14 +1,15 @@
-use sparkwhy_model::{StageStatus, TaskStatus};
-use sparkwhy_report::{Confidence, Saving, Unit, human};
+use sparkwhy_model::{Stage, StageStatus};
+use sparkwhy_report::{Confidence, Unit, human};
+use sparkwhy_simulate::Edit;
 
-use super::{Check, Rule};
 use crate::draft::{Draft, Harm};
 use crate::facts::{Facts, StageFacts};
 use crate::failure::{self, Origin};
+use crate::rules::{Check, Depth, Rule};
 
 const STAGES_READ: usize = 20;
 
-pub(super) const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     id: "retried-failures",
     causes: &[],
     explanation: &[
@@ -16,6 +17,7 @@ pub(super) const RULE: Rule = Rule {
         "The cause is found as for a failed job. The cost is the time of the failed attempts, and of finished work that was lost with \
          an executor and done again. A failure that cost little is still reported, as information.",
     ],
+    depth: Depth::Structure,
     check: Check::Run(check),
 };
 
@@ -47,29 +49,29 @@ fn check(facts: &Facts) -> Vec<Draft> {
 }
 
 fn wasted(facts: &StageFacts) -> i64 {
-    let (run, stage) = (facts.run, facts.stage);
-    let failed = stage
-        .tasks
-        .iter()
-        .filter(|task| task.status == TaskStatus::Failed)
-        .map(|task| task.duration())
-        .fold(0, i64::saturating_add);
+    let stage = facts.stage;
+    let failed = stage.wasted_duration;
     let redone_here = (stage.successful_run_time / i64::from(stage.counts.succeeded.max(1)))
         .saturating_mul(stage.counts.resubmitted.into());
-    // A fetch failure sends Spark back to the stages before, whose reruns start while this attempt is over.
+    reruns(facts)
+        .map(|rerun| rerun.successful_run_time)
+        .fold(failed.saturating_add(redone_here), i64::saturating_add)
+}
+
+/// A fetch failure sends Spark back to the stages before, whose reruns start while this attempt is over.
+fn reruns<'a>(facts: &StageFacts<'a>) -> impl Iterator<Item = &'a Stage> {
+    let (run, stage) = (facts.run, facts.stage);
     let until = run
         .attempts_of(stage.key.id)
         .find(|later| later.key > stage.key)
         .and_then(|next| next.submitted);
-    let reruns = run.stages.values().filter(|other| {
-        other.job == stage.job
-            && other.key.id != stage.key.id
+    let job = stage.job.and_then(|id| run.jobs.get(&id)).filter(|_| until.is_some());
+    let of_job = job.into_iter().flat_map(|job| &job.stage_ids).flat_map(|id| run.attempts_of(*id));
+    of_job.filter(move |other| {
+        other.key.id != stage.key.id
             && other.submitted > stage.submitted
             && other.submitted <= until
-    });
-    reruns
-        .map(|rerun| rerun.successful_run_time)
-        .fold(failed.saturating_add(redone_here), i64::saturating_add)
+    })
 }
 
 fn explain(facts: &Facts, stage: &StageFacts, core_ms: i64) -> Option<Draft> {
@@ -85,7 +87,8 @@ fn explain(facts: &Facts, stage: &StageFacts, core_ms: i64) -> Option<Draft> {
         human::duration(core_ms)
     );
     let summary = format!("{} {text}", draft.summary.trim_end_matches('.').to_owned() + ".");
-    let saving = Saving { wall_ms: core_ms / stage.slots(), core_ms };
+    let mut change = stage.edited(Edit::NoFailures);
+    change.stages.extend(reruns(stage).map(|rerun| (rerun.key, Edit::Scale(0.0))));
     // What passes on a retry is seldom the plain bug that its error suggests.
     let draft = Draft { summary, confidence: draft.confidence.min(Confidence::Medium), ..draft };
     Some(
@@ -93,6 +96,7 @@ fn explain(facts: &Facts, stage: &StageFacts, core_ms: i64) -> Option<Draft> {
             .showing([stage.evidence("failed tasks", failed, Unit::Count)])
             .then(first.step(text))
             .in_stage(stage)
-            .costing(Harm::Retries(saving)),
+            .cured_as(change)
+            .costing(Harm::Retries),
     )
 }

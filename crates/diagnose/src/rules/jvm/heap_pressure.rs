@@ -1,16 +1,16 @@
 use sparkwhy_model::Process;
 use sparkwhy_report::{Cause, Confidence, Severity, Side, Symptom, Unit, human};
 
-use super::{Check, Rule};
 use crate::draft::{Draft, Harm, advice};
 use crate::facts::{Facts, Heap, ratio};
+use crate::rules::{Check, Depth, Rule};
 
 /// Longer than the interval between heartbeats.
 const LONG_PAUSE_MS: i64 = 10_000;
 const MANY_FULL: u64 = 5;
 const PAUSED_SHARE: f64 = 0.15;
 
-pub(super) const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     id: "heap-pressure",
     causes: &[Cause::UserMemory, Cause::HeapTooSmall, Cause::DriverHeapTooSmall],
     explanation: &[
@@ -20,6 +20,7 @@ pub(super) const RULE: Rule = Rule {
         "A pause of 10 s, or more than 15% of the time paused, on a heap with room has no named cause. Beside an event log, which \
          prices GC by stage, only a leak is a warning.",
     ],
+    depth: Depth::Structure,
     check: Check::Run(|facts| {
         Heap::all(facts.run).filter_map(|heap| check(facts, &heap)).collect()
     }),

@@ -1,16 +1,16 @@
 use sparkwhy_model::Process;
 use sparkwhy_report::{Cause, Confidence, Outcome, OutcomeBasis, Severity, Step, Symptom, human};
 
-use super::{Check, Rule};
 use crate::draft::{Draft, Harm, advice};
 use crate::facts::Facts;
 use crate::failure::{self, Incident, Origin, Standing};
+use crate::rules::{Check, Depth, Rule};
 
 /// A notebook can fail thousands of times; the latest failures are the ones that its user remembers.
 const SURVIVED_READ: usize = 50;
 const LEADS_FOLLOWED: usize = 40;
 
-pub(super) const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     id: "failed-job",
     causes: &[],
     explanation: &[
@@ -22,24 +22,33 @@ pub(super) const RULE: Rule = Rule {
          unknown, and the finding says what to collect.",
         "The failure that ended the application is critical. One that it survived is a warning, unless the driver log shows that it was handled.",
     ],
+    depth: Depth::Structure,
     check: Check::Run(check),
 };
 
 fn check(facts: &Facts) -> Vec<Draft> {
     let survived = facts.ending.survived.iter().rev().take(SURVIVED_READ).map(|incident| {
-        concluded(facts, failure::explain(facts, incident), incident, "the application went on")
-            .costing(cost_of_survived(facts, incident))
+        priced(
+            facts,
+            concluded(
+                facts,
+                failure::explain(facts, incident),
+                incident,
+                "the application went on",
+            ),
+            incident,
+        )
     });
     last_word(facts).into_iter().chain(survived).collect()
 }
 
 /// Only the driver's log shows that a failure was handled and the application ended well.
-fn cost_of_survived(facts: &Facts, incident: &Incident) -> Harm {
+fn priced(facts: &Facts, draft: Draft, survived: &Incident) -> Draft {
     if facts.ending.outcome != Some((Outcome::Succeeded, OutcomeBasis::DriverLog)) {
-        return Harm::Stated(Severity::Warning);
+        return draft.costing(Harm::Stated(Severity::Warning));
     }
-    let stage = incident.stage.and_then(|key| facts.stage(key));
-    Harm::Retries(stage.map(|stage| stage.saving_of(stage.task_time())).unwrap_or_default())
+    let stage = survived.stage.and_then(|key| facts.stage(key));
+    draft.cured_as(stage.map(|stage| stage.scaled(0.0)).unwrap_or_default()).costing(Harm::Retries)
 }
 
 fn last_word(facts: &Facts) -> Option<Draft> {

@@ -1,10 +1,10 @@
 use sparkwhy_report::{Cause, Severity};
 
-use super::{Check, Rule};
 use crate::draft::{Draft, Harm};
 use crate::facts::{Facts, histogram, threads};
+use crate::rules::{Check, Depth, Rule};
 
-pub(super) const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     id: "jvm-snapshot",
     causes: &[Cause::SlowUdf, Cause::SlowSource, Cause::StuckTask, Cause::UserMemory],
     explanation: &[
@@ -14,6 +14,7 @@ pub(super) const RULE: Rule = Rule {
         "In a histogram, a class of the user's own or one that Spark uses for a known purpose is named if it holds 5% of the bytes.",
         "A snapshot shows no cost, so beside an event log these findings are information.",
     ],
+    depth: Depth::Structure,
     check: Check::Run(check),
 };
 

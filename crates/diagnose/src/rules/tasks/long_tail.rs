@@ -1,12 +1,15 @@
-use sparkwhy_model::{Metric, Outlier};
-use sparkwhy_report::{Cause, Confidence, Saving, Step, Symptom, Unit, human};
+use sparkwhy_model::{Measure, Metric, Outlier};
+use sparkwhy_report::{Cause, Confidence, Step, Symptom, Unit, human};
+use sparkwhy_simulate::Edit;
 
-use super::{Check, Rule};
-use crate::draft::{self, Draft, Harm, advice};
-use crate::facts::{Imbalance, StageFacts, ratio};
+use crate::draft;
+use crate::draft::{Draft, advice};
+use crate::facts::{Facts, Imbalance, StageFacts, ratio};
 use crate::fixes;
+use crate::rules::{Check, Depth, Rule};
 
-const SKEW_RATIO: f64 = 3.0;
+const WITH_SKEWED_DATA: f64 = 2.0 / 3.0;
+const PIECES_A_SLOT: i64 = 4;
 /// How much longer a task can take for being the first to load classes and compile code.
 const WARM_UP_MS: i64 = 5000;
 /// Spill makes time grow faster than data, but not by this much.
@@ -14,65 +17,57 @@ const MOST_SLOWDOWN_PER_DATUM: f64 = 20.0;
 /// A tail shorter than this is not worth the look at the stage's tasks.
 const SHORTEST_TAIL_MS: i64 = 50;
 
-pub(super) const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     id: "task-skew",
     causes: &[Cause::SkewedJoin, Cause::SkewedGrouping, Cause::SkewedInput],
     explanation: &[
         "A stage waits for a task that runs more than 3 times as long as the mean.",
-        "If that task also read at least 3 times the median bytes or records, the data is skewed, and the stage's operators say \
-         whether by a join, a grouping or an input split. In a stage of few tasks the outlier drags the mean up, so skewed data is \
-         also reported at 3 times the median.",
-        "On equal data the cause is unknown, unless the task was in the stage's first wave and lost under 5 s: that is JVM \
-         warm-up, and no finding.",
-        "The saving is the time by which the stage outlasts an even spread of its work over the slots.",
+        "If that task also read at least 3 times the median bytes or records, the data is skewed, \
+         and the stage's operators say whether by a join, a grouping or an input split. Then \
+         twice the median time is enough, since the outlier drags the mean up and a fixed cost \
+         for each task hides the rest.",
+        "On equal data the cause is unknown, unless the task was in the stage's first wave and \
+         lost under 5 s: that is JVM warm-up, and no finding.",
+        "The replay cuts the long tasks into pieces of the usual size.",
     ],
+    depth: Depth::Structure,
     check: Check::Stage(check),
 };
 
-fn check(facts: &StageFacts) -> Option<Draft> {
-    let (stage, slowest) = (facts.stage, facts.stage.slowest.first()?);
-    let longest = slowest.task.metrics[Metric::RunTime];
-    if longest < SHORTEST_TAIL_MS {
+fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
+    let slowest = stage.stage.slowest.first()?;
+    let (longest, median) = (slowest.task.metrics[Metric::RunTime], stage.median(Metric::RunTime)?);
+    let slowdown = ratio(longest, median.max(1));
+    if longest < SHORTEST_TAIL_MS || slowdown <= facts.thresholds.skew_ratio * WITH_SKEWED_DATA {
         return None;
     }
-    let median = facts.median(Metric::RunTime)?;
-    let (slowdown, excess) = (ratio(longest, median.max(1)), longest.saturating_sub(median));
-    if slowdown <= SKEW_RATIO {
-        return None;
-    }
-    let imbalance = Imbalance::of(facts, slowest)
+    let imbalance = Imbalance::of(stage, slowest)
         .filter(|imbalance| imbalance.factor * MOST_SLOWDOWN_PER_DATUM >= slowdown);
-    // Skewed data must still be worked through by someone. On equal data the excess is waste.
-    let waves = (i64::from(stage.counts.succeeded) + facts.slots() - 1) / facts.slots();
-    let even_wall = if imbalance.is_some() {
-        facts.task_time() / facts.slots()
-    } else {
-        median.saturating_mul(waves)
-    };
-    // A long task that starts early and ends beside many short ones keeps nothing waiting.
-    let tail = excess.min(facts.wall.saturating_sub(even_wall)).max(0);
-    let harm = Harm::Time(Saving {
-        wall_ms: (facts.wall_share * ratio(tail, facts.wall)) as i64,
-        core_ms: 0,
-    });
-    let mut draft = match imbalance {
+    let usual = stage.median(Measure::Duration)?;
+    let draft = match imbalance {
         Some(Imbalance { cause, confidence, summary, evidence, bytes, median_bytes, .. }) => {
-            let fix = fixes::for_skew(cause, facts, Some((bytes, median_bytes)));
+            // Skewed data must still be worked through by someone.
+            let piece = usual
+                .max(stage.stage.task_duration / stage.slots() / PIECES_A_SLOT)
+                .min(longest / 2);
             Draft::new(cause, Symptom::LongTail, confidence, summary)
                 .showing(evidence)
-                .fixed_by(fix)
+                .at(stage.operators().shuffle_join().or_else(|| {
+                    stage.operators().find(&["Window", "Aggregate", "Pandas", "MapGroups", "Scan"])
+                }))
+                .fixed_by(fixes::for_skew(cause, stage, Some((bytes, median_bytes))))
+                .cured_as(stage.edited(Edit::Split(piece)))
         }
-        None if facts.ratios.skew_ratio <= SKEW_RATIO || is_warm_up(facts, slowest, excess) => {
+        None if stage.ratios.skew_ratio <= facts.thresholds.skew_ratio
+            || is_warm_up(stage, slowest, longest - median) =>
+        {
             return None;
         }
-        None => on_equal_data(facts, slowest, median),
+        None => on_equal_data(stage, slowest, median)
+            .cured_as(stage.edited(Edit::Cap(usual.saturating_mul(2)))),
     };
-    draft.chain = chain(facts, slowest, median, tail);
-    Some(draft.in_stage(facts).costing(harm).showing([facts.evidence(
-        "skew ratio",
-        facts.ratios.skew_ratio,
-        Unit::Ratio,
-    )]))
+    let ratio = stage.evidence("skew ratio", stage.ratios.skew_ratio, Unit::Ratio);
+    Some(Draft { chain: chain(stage, slowest, median), ..draft }.in_stage(stage).showing([ratio]))
 }
 
 fn is_warm_up(facts: &StageFacts, slowest: &Outlier, excess: i64) -> bool {
@@ -98,7 +93,7 @@ fn on_equal_data(facts: &StageFacts, slowest: &Outlier, median: i64) -> Draft {
         .fixed_by(advice([compare]))
 }
 
-fn chain(facts: &StageFacts, slowest: &Outlier, median: i64, tail: i64) -> Vec<Step> {
+fn chain(facts: &StageFacts, slowest: &Outlier, median: i64) -> Vec<Step> {
     let (task, executor) = (&slowest.task, facts.run.executor(slowest.task.executor));
     let (longest, spilled) = (task.metrics[Metric::RunTime], task.metrics[Metric::DiskSpilled]);
     let spill = if spilled > 0 {
@@ -115,9 +110,9 @@ fn chain(facts: &StageFacts, slowest: &Outlier, median: i64, tail: i64) -> Vec<S
         human::times(ratio(longest, median.max(1))),
     );
     let waited = format!(
-        "The stage took {}, about {} more than an even spread would.",
+        "The stage took {}; spread evenly over its slots, its work would take {}.",
         human::duration(facts.wall),
-        human::duration(tail)
+        human::duration(facts.stage.task_duration / facts.slots())
     );
     vec![
         Step {

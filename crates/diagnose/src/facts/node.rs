@@ -1,0 +1,146 @@
+//! One operator of a query's plan, with its neighbours and its metrics.
+
+use std::ops::Deref;
+
+use sparkwhy_model::{PlanNode, Run, SqlExecution, Stage};
+use sparkwhy_report::human;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    pub(super) run: &'a Run,
+    pub(super) sql: &'a SqlExecution,
+    /// The stage from which it is seen, whose own figures come first.
+    pub(super) stage: &'a Stage,
+    pub place: usize,
+}
+
+/// Nodes that do no work on rows.
+const WRAPPERS: &[&str] = &[
+    "WholeStageCodegen",
+    "InputAdapter",
+    "QueryStage",
+    "ShuffleRead",
+    "CustomShuffleReader",
+    "ColumnarToRow",
+    "RowToColumnar",
+    "InputIterator",
+    "CoalesceBatches",
+    "ShuffleCoalesce",
+    "ResizeBatches",
+    "AdaptiveSparkPlan",
+    "PhotonAdapter",
+];
+/// Spark's names for a count of rows, then vendors'.
+const ROW_COUNTS: &[&str] = &[
+    "number of output rows",
+    "shuffle records written",
+    "output rows",
+    "rows output",
+    "num output rows",
+];
+
+impl Deref for Node<'_> {
+    type Target = PlanNode;
+
+    fn deref(&self) -> &PlanNode {
+        &self.sql.plan.nodes[self.place]
+    }
+}
+
+impl<'a> Node<'a> {
+    /// Matching on words covers vendors' names such as `PhotonShuffledHashJoin` and `GpuWindow`.
+    pub fn is(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.name.contains(word))
+    }
+
+    pub fn says(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.description.contains(word))
+    }
+
+    pub fn is_shuffle(&self) -> bool {
+        self.is(&["Exchange"]) && !self.is(&["Broadcast"])
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        self.sql
+            .plan
+            .children(self.place)
+            .map(move |(place, _)| Self { place, ..self })
+            .filter(|child| !child.name.starts_with("Subquery"))
+    }
+
+    /// The operators above it, nearest first, without wrappers.
+    pub fn above(self) -> impl Iterator<Item = Self> {
+        let parent = |node: &Self| Some(Self { place: node.sql.plan.parent(node.place)?, ..*node });
+        std::iter::successors(parent(&self), parent).filter(|node| !node.is(WRAPPERS))
+    }
+
+    /// Itself and the chain of first inputs below it, without wrappers.
+    pub fn downwards(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |node| node.children().next())
+            .filter(|node| !node.is(WRAPPERS))
+    }
+
+    pub fn metric(&self, name: &str) -> Option<i64> {
+        let id = self.metrics.iter().find(|metric| metric.name == name)?.accumulator;
+        let of_stage = |stage: &Stage| Some(stage.sql_totals.get(&id)?.sum);
+        let of_driver =
+            || Some(self.sql.driver_metrics.get(&id)?.iter().copied().fold(0, i64::saturating_add));
+        let elsewhere = || self.reporter(name).and_then(of_stage);
+        of_stage(self.stage).or_else(of_driver).or_else(elsewhere)
+    }
+
+    /// The first stage of the query whose tasks reported the metric.
+    pub fn reporter(&self, name: &str) -> Option<&'a Stage> {
+        let id = self.metrics.iter().find(|metric| metric.name == name)?.accumulator;
+        let mut stages =
+            self.sql.stage_ids.iter().filter_map(|id| self.run.attempts_of(*id).next());
+        stages.find(|stage| stage.sql_totals.contains_key(&id))
+    }
+
+    /// The stage that wrote this shuffle.
+    pub fn writer(&self) -> Option<&'a Stage> {
+        self.reporter("shuffle bytes written")
+    }
+
+    /// The rows that it puts out. An operator that does not count them passes on its input's.
+    pub fn rows(self) -> Option<i64> {
+        let counter = self.downwards().find_map(|node| {
+            let name = ROW_COUNTS
+                .iter()
+                .find(|name| node.metrics.iter().any(|metric| metric.name == **name))?;
+            Some((node, name))
+        });
+        counter.and_then(|(node, name)| node.metric(name))
+    }
+
+    /// The bracketed list after `label`, as in `PushedFilters: [...]`.
+    pub fn list_after(&self, label: &str) -> Option<String> {
+        let (_, rest) = self.description.split_once(label)?;
+        Some(without_expression_ids(&rest[..closing_bracket(rest).unwrap_or(rest.len())]))
+    }
+
+    pub fn label(&self) -> String {
+        let text = if self.description.is_empty() { &self.name } else { &self.description };
+        human::excerpt(&without_expression_ids(text), 160)
+    }
+}
+
+/// Where the bracket that is open at the start of `text` closes.
+fn closing_bracket(text: &str) -> Option<usize> {
+    let mut depth = 1;
+    text.find(|c| {
+        depth += i32::from(matches!(c, '(' | '[')) - i32::from(matches!(c, ')' | ']'));
+        depth == 0
+    })
+}
+
+/// `customer_id#8L` becomes `customer_id`.
+pub(crate) fn without_expression_ids(text: &str) -> String {
+    let mut pieces = text.split('#');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |plain, piece| {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+        plain + rest.strip_prefix('L').unwrap_or(rest)
+    })
+}

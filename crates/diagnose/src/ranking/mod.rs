@@ -1,0 +1,117 @@
+//! Runs the rules, and makes one finding of each fault, ranked by what it costs.
+
+mod claims;
+mod faults;
+mod price;
+
+use std::cmp::Reverse;
+
+use sparkwhy_report::{Finding, Ignored, Retry, Severity, human};
+
+use crate::Config;
+use crate::draft::Harm;
+use crate::facts::{Facts, StageFacts};
+use crate::rules::{self, Check};
+use faults::{Fault, Faults};
+use price::Price;
+
+/// Stages of one name that together take less than this share, and less than a minute, are not examined.
+const LEAST_SHARE_EXAMINED: f64 = 0.01;
+const LEAST_MS_EXAMINED: f64 = 60_000.0;
+
+#[derive(Default)]
+pub(crate) struct Ranking {
+    pub findings: Vec<Finding>,
+    pub ignored: Vec<Ignored>,
+    /// Whether a retry would cure what ended the run.
+    pub retry: Option<Retry>,
+}
+
+pub(crate) fn rank(facts: &Facts, config: &Config) -> Ranking {
+    let (mut faults, stages) = (Faults::default(), worth_examining(facts));
+    for rule in rules::ALL {
+        let drafts = match rule.check {
+            Check::Run(check) => check(facts),
+            Check::Stages(check) => check(facts, &stages),
+            Check::Stage(check) => stages.iter().filter_map(|stage| check(facts, stage)).collect(),
+        };
+        drafts.into_iter().for_each(|draft| faults.add(facts, rule, draft));
+    }
+    let priced = claims::settle(facts, faults.into_vec())
+        .into_iter()
+        .filter_map(|fault| Some((Price::of(facts, &fault)?, fault)));
+    let mut priced: Vec<_> = priced.collect();
+    priced.sort_by_key(|(price, fault)| {
+        Reverse((price.severity > Severity::Info, fault.gravity(), price.weight))
+    });
+
+    let (mut ranking, name) =
+        (Ranking::default(), facts.run.application.name.as_deref().unwrap_or_default());
+    for (mut price, fault) in priced {
+        let (cause, is_fatal) = (fault.draft.cause, fault.draft.harm == Harm::Fatal);
+        // What ended the run is the verdict, however much time something else wasted first.
+        if ranking.retry.is_some() {
+            price.severity = price.severity.min(Severity::Warning);
+        }
+        if fault.draft.harm == Harm::Cores
+            && ranking.findings.first().is_some_and(|first| first.severity > Severity::Info)
+        {
+            price.severity = Severity::Info;
+        }
+        ranking.retry = ranking.retry.or(is_fatal.then_some(fault.draft.retry));
+        match config.reason_to_ignore(name, cause).filter(|_| !is_fatal) {
+            Some(reason) => ranking.ignored.push(Ignored {
+                cause,
+                fingerprint: fault.fingerprint,
+                reason: reason.to_owned(),
+            }),
+            None => ranking.findings.push(finish(facts, fault, &price)),
+        }
+    }
+    ranking.findings.sort_by_key(|finding| finding.severity == Severity::Info);
+    ranking
+}
+
+fn worth_examining<'f, 'a>(facts: &'f Facts<'a>) -> Vec<&'f StageFacts<'a>> {
+    let mut by_name = foldhash::HashMap::<_, f64>::default();
+    facts.stages.iter().for_each(|stage| {
+        *by_name.entry(stage.stage.name.as_str()).or_default() += stage.wall_share
+    });
+    let least = (facts.working_time as f64 * LEAST_SHARE_EXAMINED).min(LEAST_MS_EXAMINED);
+    facts
+        .stages
+        .iter()
+        .filter(|stage| stage.tasks() > 0 && by_name[stage.stage.name.as_str()] >= least)
+        .collect()
+}
+
+fn finish(facts: &Facts, fault: Fault, price: &Price) -> Finding {
+    let Fault { rule, mut draft, repeats, fingerprint, .. } = fault;
+    if repeats > 0 {
+        draft.summary += &format!(" The same happened {}.", human::counted(repeats, "more time"));
+    }
+    draft.stages.sort_unstable();
+    draft.stages.dedup();
+    Finding {
+        cause: draft.cause,
+        symptom: draft.symptom,
+        layer: draft.cause.layer(),
+        severity: price.severity,
+        confidence: draft.confidence,
+        alternatives: draft.alternatives,
+        rule: rule.id.to_owned(),
+        fingerprint,
+        summary: draft.summary,
+        error: draft.error,
+        stages: draft.stages,
+        sql_execution: draft.sql_execution,
+        side: draft.side,
+        location: draft.location,
+        operator: draft.operator,
+        setting: None,
+        evidence: draft.evidence,
+        chain: draft.chain,
+        saving: price.saving.filter(|_| facts.can_predict()),
+        fix: draft.fix,
+    }
+}

@@ -1,0 +1,73 @@
+use sparkwhy_report::{Cause, Confidence, Symptom, Unit, human};
+use sparkwhy_simulate::Change;
+
+use crate::draft::Draft;
+use crate::facts::{Facts, StageFacts, ratio};
+use crate::fixes;
+use crate::rules::{Check, Depth, Rule};
+
+const WAVES: i64 = 24;
+const WAVES_UNDER_A_LIMIT: i64 = 8;
+const SHORTEST_TASK_MS: i64 = 250;
+const MOST_OF_THE_RUN: f64 = 0.5;
+const WORTH_DOUBLING: f64 = 0.75;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "queueing",
+    causes: &[Cause::TooFewExecutors],
+    explanation: &[
+        "For most of the run, tasks of a quarter of a second or more queue for slots in 24 waves or \
+         more, or in 8 on a single executor or at dynamic allocation's maximum.",
+        "Queueing is how Spark is meant to work, so any other account of the same stages comes \
+         first. More executors cut the time and not the cost.",
+        "The replay has four times the slots, or twice where more would gain little.",
+    ],
+    depth: Depth::Activity,
+    check: Check::Run(check),
+};
+
+fn check(facts: &Facts) -> Vec<Draft> {
+    let waves = if is_held_to_a_limit(facts) { WAVES_UNDER_A_LIMIT } else { WAVES };
+    let queues = |stage: &&StageFacts| {
+        stage.tasks() >= waves.saturating_mul(stage.slots())
+            && stage.stage.task_duration / stage.tasks() >= SHORTEST_TASK_MS
+    };
+    let stages: Vec<_> = facts.stages.iter().filter(queues).collect();
+    let queued = stages.iter().map(|stage| stage.wall_share).sum::<f64>() as i64;
+    let Some(worst) = stages.iter().max_by_key(|stage| stage.wall).filter(|_| {
+        ratio(queued, facts.working_time) > MOST_OF_THE_RUN && facts.run.streams.is_empty()
+    }) else {
+        return Vec::new();
+    };
+    let time_with = |factor| facts.replay(&Change::of_slots(factor)).wall_ms;
+    let factor = if ratio(time_with(4.0), time_with(2.0)) <= WORTH_DOUBLING { 4 } else { 2 };
+    let executors = worst.executors().count() as i64;
+    let summary = format!(
+        "Tasks queue for slots for {} of the run: stage {} has {} for {}.",
+        human::percent(ratio(queued, facts.working_time).min(1.0)),
+        worst.reference(),
+        human::counted(worst.tasks(), "task"),
+        human::counted(worst.slots(), "slot")
+    );
+    let draft = Draft::new(Cause::TooFewExecutors, Symptom::Slow, Confidence::Medium, summary)
+        .showing([worst.evidence("time with tasks queued", queued, Unit::Ms)])
+        .fixed_by(fixes::executors(worst, executors.max(1) * factor))
+        .cured_as(Change::of_slots(factor as f64));
+    vec![Draft {
+        identity: "slots".into(),
+        stages: stages.iter().map(|stage| stage.reference()).collect(),
+        ..draft
+    }]
+}
+
+/// It ran on a single executor, or dynamic allocation wanted more than it was allowed.
+fn is_held_to_a_limit(facts: &Facts) -> bool {
+    let workers = facts
+        .run
+        .executors
+        .iter()
+        .filter(|executor| executor.cores > 0 && !executor.is_driver())
+        .count();
+    let most = facts.run.settings.number("spark.dynamicAllocation.maxExecutors");
+    workers == 1 || most.is_some_and(|most| workers as f64 >= most)
+}

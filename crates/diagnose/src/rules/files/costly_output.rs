@@ -1,0 +1,75 @@
+use sparkwhy_model::Metric;
+use sparkwhy_report::{Activity, Cause, Confidence, Symptom, Unit, human};
+
+use crate::draft::Draft;
+use crate::facts::{Facts, StageFacts, ratio};
+use crate::rules::{Check, Depth, Rule};
+
+/// Compressed bytes that one core puts out in a millisecond.
+const CODECS: &[(&str, i64)] = &[
+    ("bzip2", 1000),
+    ("xz", 500),
+    ("brotli", 2000),
+    ("zstd", 1000),
+    ("gzip", 8000),
+    ("deflate", 8000),
+    ("zlib", 8000),
+];
+const HIGH_LEVEL: i64 = 10;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "costly-output",
+    causes: &[Cause::SlowOutput],
+    explanation: &[
+        "A stage that is busy on the CPU writes with gzip, bzip2, xz, brotli or deflate, or with \
+         zstd at level 10 or more.",
+        "Spark does not time compression. The replay prices each codec by the bytes that it put \
+         out, at rates typical of one core, up to three quarters of the stage's CPU time.",
+    ],
+    depth: Depth::Layout,
+    check: Check::Stage(check),
+};
+
+fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
+    let bytes = Some(stage.stage.totals[Metric::OutputBytes]).filter(|bytes| *bytes > 0)?;
+    let write = stage.operators().write()?;
+    let settings = facts.run.settings_of(stage.stage);
+    let of_format = [
+        ("Parquet", "spark.sql.parquet.compression.codec"),
+        ("ORC", "spark.sql.orc.compression.codec"),
+        ("Avro", "spark.sql.avro.compression.codec"),
+    ];
+    let key = of_format.iter().find(|(format, _)| write.says(&[format])).map(|(_, key)| *key);
+    let text = write.description.to_lowercase();
+    let option = |name: &str| {
+        text.split_once(name).and_then(|(_, rest)| {
+            rest.trim_start_matches([' ', '=', '-', '>']).split([',', ']', ')']).next()
+        })
+    };
+    let by_option =
+        option("compression=").or_else(|| option("compression ->")).or_else(|| option("codec="));
+    let codec = by_option.or_else(|| settings.stated(key?))?.to_lowercase();
+    let level = option("zstd.level")
+        .or_else(|| settings.stated("spark.hadoop.parquet.compression.codec.zstd.level"))
+        .and_then(|level| level.parse::<i64>().ok());
+    let is_slow = |(name, _): &&(&str, i64)| {
+        codec.contains(name) && (*name != "zstd" || level >= Some(HIGH_LEVEL))
+    };
+    let (name, bytes_per_ms) = CODECS.iter().find(is_slow)?;
+    let cost = (bytes / bytes_per_ms).min(stage.spending()[Activity::Compute] / 4 * 3);
+    let summary = format!(
+        "Stage {} compresses its {} of output with {name}, which takes about {} of its time.",
+        stage.reference(),
+        human::bytes(bytes),
+        human::percent(ratio(cost, stage.stage.task_duration))
+    );
+    let draft = Draft::new(Cause::SlowOutput, Symptom::Slow, Confidence::Medium, summary)
+        .showing([stage.evidence("bytes written", bytes, Unit::Bytes)])
+        .at(write)
+        .advising(["Write with snappy, or zstd at its default level, if the readers can take it; and Parquet rather than text."]);
+    let draft = key
+        .filter(|_| by_option.is_none() && *name != "zstd")
+        .into_iter()
+        .fold(draft, |draft, key| draft.setting(key, "snappy".to_owned()));
+    Some(draft.cured_as(stage.without(cost)).in_stage(stage))
+}

@@ -1,0 +1,65 @@
+use sparkwhy_model::Metric;
+use sparkwhy_report::{Activity, Cause, Confidence, Symptom, Unit, human};
+use sparkwhy_simulate::Edit;
+
+use crate::draft::Draft;
+use crate::facts::{Facts, Node, StageFacts};
+use crate::rules::{Check, Depth, Rule};
+
+const FEWEST_ROWS: i64 = 10_000;
+const COSTLY_MICROS: f64 = 10.0;
+const LEFT: f64 = 0.2;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "unbounded-window",
+    causes: &[Cause::UnboundedWindow],
+    explanation: &[
+        "A window has no partition key, so one task takes every row; or its frame runs from each \
+         row to the end of a large group, so the work grows with the square of the group.",
+        "The replay spreads the first kind over the slots, and leaves a fifth of the second.",
+    ],
+    depth: Depth::Structure,
+    check: Check::Stage(check),
+};
+
+fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
+    let operators = stage.operators();
+    let rows =
+        Some(stage.stage.totals[Metric::ShuffleReadRecords]).filter(|rows| *rows >= FEWEST_ROWS)?;
+    let symptom = if stage.stage.spilled_tasks > 0 { Symptom::Spill } else { Symptom::Slow };
+    let micros = stage.micros_each(Activity::Compute, rows);
+    let draft = if let Some(window) = operators
+        .nodes()
+        .find(|node| node.is(&["Window"]) && recomputes_its_frame(node))
+        .filter(|_| micros >= COSTLY_MICROS)
+    {
+        let summary = format!(
+            "A window aggregates its whole frame anew for each of {}, at {micros:.0} µs a row.",
+            human::counted(rows, "row")
+        );
+        Draft::new(Cause::UnboundedWindow, symptom, Confidence::High, summary)
+            .at(window)
+            .advising(["Order the window the other way and let the frame run from unboundedPreceding to the current row, which Spark keeps as a running total. A sliding sum is the difference of two such totals."])
+            .cured_as(stage.scaled(LEFT))
+    } else {
+        let window = operators.keyless_window()?;
+        let summary = format!(
+            "A window has no partition key, so one task sorts and holds all {} while {} wait.",
+            human::counted(rows, "row"),
+            human::counted(stage.slots() - 1, "slot")
+        );
+        Draft::new(Cause::UnboundedWindow, symptom, Confidence::High, summary)
+            .at(window)
+            .advising(["Add partitionBy to the window. For a grand total, aggregate and join back; for row numbers, use zipWithIndex or monotonically_increasing_id. More partitions cannot help."])
+            .cured_as(stage.edited(Edit::Even { tasks: stage.slots(), work: stage.stage.task_duration }))
+    };
+    Some(draft.showing([stage.evidence("rows in the window", rows, Unit::Count)]).in_stage(stage))
+}
+
+/// Only a frame that starts at the group's beginning is updated row by row.
+fn recomputes_its_frame(window: &Node) -> bool {
+    let frames = window.description.split("specifiedwindowframe(").skip(1);
+    frames
+        .filter_map(|frame| frame.split(", ").nth(1))
+        .any(|start| !start.starts_with("unboundedpreceding") && !["-1", "1"].contains(&start))
+}

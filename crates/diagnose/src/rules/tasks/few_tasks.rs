@@ -1,0 +1,114 @@
+use sparkwhy_model::Metric;
+use sparkwhy_report::{Cause, Confidence, Symptom, Unit, human};
+use sparkwhy_settings::units::MIB;
+use sparkwhy_simulate::Edit;
+
+use crate::draft::Draft;
+use crate::facts::{Facts, StageFacts};
+use crate::fixes;
+use crate::rules::{Check, Depth, Rule};
+
+const TASK_MS: i64 = 500;
+/// With the loading of classes and the first compilations.
+const COLD_TASK_MS: i64 = 2000;
+const SPLIT_AT_LEAST: i64 = 5 * MIB;
+const MOST_CONNECTIONS: i64 = 32;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "few-tasks",
+    causes: &[Cause::TooFewPartitions, Cause::SkewedInput, Cause::SlowSource],
+    explanation: &[
+        "A long stage has tasks for no more than half of the slots.",
+        "The plan says why: a coalesce, a JDBC read on one partition, one file that cannot be \
+         split, partitions that adaptive execution merged, or a number set in the code.",
+        "The replay spreads the work over the slots, less what a task costs however small it is.",
+    ],
+    depth: Depth::Layout,
+    check: Check::Stage(check),
+};
+
+fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
+    let (tasks, slots, totals) =
+        (i64::from(stage.stage.task_count), stage.slots(), &stage.stage.totals);
+    let rows = totals.records_read();
+    // A retry runs only what was lost, and one row cannot be shared.
+    if tasks == 0
+        || tasks * 2 > slots
+        || stage.stage.key.attempt > 0
+        || stage.lists_files()
+        || (1..=tasks).contains(&rows)
+    {
+        return None;
+    }
+    let fixed = totals[Metric::DeserializeTime] / tasks
+        + if stage.is_cold { COLD_TASK_MS } else { TASK_MS };
+    let divisible = Some(stage.stage.task_duration.saturating_sub(fixed.saturating_mul(tasks)))
+        .filter(|ms| *ms > 0)?;
+    let situation = format!(
+        "Stage {} runs {} for {}, on {}",
+        stage.reference(),
+        human::counted(tasks, "task"),
+        human::duration(stage.wall),
+        human::counted(slots, "slot")
+    );
+    let operators = stage.operators();
+    let draft = |cause, confidence, why: &str| {
+        Draft::new(cause, Symptom::Idle, confidence, format!("{situation}{why}."))
+    };
+    let coalesces = operators.has_rdd_operation(&["Coalesce", "coalesce"])
+        && !operators.has_rdd_operation(&["repartition"]);
+    let draft = if coalesces {
+        draft(Cause::TooFewPartitions, Confidence::High, ": coalesce also merges the work that comes before it")
+            .at(operators.find(&["Coalesce"]))
+            .advising([format!("Use repartition({tasks}) instead of coalesce({tasks}): the work then stays spread, and only the result is merged.")])
+    } else if let Some(exchange) = operators
+        .input_exchanges()
+        .find(|exchange| exchange.says(&["SinglePartition", "Partitioning(1)"]))
+        .filter(|_| totals[Metric::OutputBytes] > 0)
+    {
+        draft(Cause::TooFewPartitions, Confidence::High, &format!(": it writes all {} into one file", human::bytes(totals[Metric::OutputBytes])))
+            .at(exchange)
+            .advising(["Drop the repartition(1) or the limit, and write several files. If one is a must, join them afterwards."])
+    } else if operators.reads_jdbc() {
+        draft(Cause::SlowSource, Confidence::High, ": the JDBC read has a connection for each partition, and no more")
+            .at(operators.scan())
+            .or(&[Cause::TooFewPartitions])
+            .advising([format!("Read with partitionColumn, lowerBound, upperBound and numPartitions={}, if the database can bear it, and set fetchsize to some thousands.", slots.min(MOST_CONNECTIONS))])
+    } else if is_unsplittable(stage) {
+        draft(
+            Cause::SkewedInput,
+            Confidence::Medium,
+            ": each reads a whole file that cannot be split",
+        )
+        .at(operators.scan())
+        .or(&[Cause::TooFewPartitions])
+        .fixed_by(fixes::for_skew(Cause::SkewedInput, stage, None))
+    } else {
+        draft(Cause::TooFewPartitions, Confidence::Medium, "")
+            .or(&[Cause::OverProvisioned])
+            .fixed_by(fixes::more_partitions(stage, slots * 2 / tasks))
+    };
+    let spread =
+        Edit::Even { tasks: slots, work: divisible.saturating_add(fixed.saturating_mul(slots)) };
+    Some(
+        draft
+            .showing([
+                stage.evidence("tasks", tasks, Unit::Count),
+                stage.evidence("slots", slots, Unit::Count),
+            ])
+            .cured_as(stage.edited(spread))
+            .in_stage(stage),
+    )
+}
+
+/// Spark would have cut a splittable file of this size into more pieces.
+fn is_unsplittable(stage: &StageFacts) -> bool {
+    let tasks = i64::from(stage.stage.task_count);
+    let by_plan = stage.operators().scan().and_then(|scan| {
+        Some(
+            scan.metric("number of files read")? <= tasks
+                && scan.metric("size of files read")? / tasks > SPLIT_AT_LEAST,
+        )
+    });
+    by_plan.unwrap_or_else(|| stage.stage.rdds.iter().any(|rdd| rdd.name.ends_with(".gz")))
+}

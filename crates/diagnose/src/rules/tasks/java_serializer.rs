@@ -1,0 +1,66 @@
+use sparkwhy_model::Metric;
+use sparkwhy_report::{Activity, Cause, Confidence, Symptom, Unit, human};
+
+use crate::draft::Draft;
+use crate::facts::{Facts, StageFacts};
+use crate::rules::{Check, Depth, Rule};
+
+const SERIALIZER: &str = "spark.serializer";
+const FEWEST_RECORDS: i64 = 100_000;
+const SMALLEST_OBJECT: i64 = 20;
+const PLAUSIBLE_MICROS: std::ops::Range<f64> = 1.0..50.0;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "java-serializer",
+    causes: &[Cause::SlowSerializer],
+    explanation: &[
+        "An RDD job shuffles many objects with Java serialization, and the stages on both sides \
+         are busy on the CPU.",
+        "SQL and Python shuffles do not use that serializer, and pairs of primitives or strings \
+         get Kryo by themselves. Spark does not time serialization, so the rule needs records of \
+         20 bytes or more, and 1 to 50 µs of CPU for each.",
+        "The replay takes half of the CPU time off both stages.",
+    ],
+    depth: Depth::Layout,
+    check: Check::Stage(check),
+};
+
+fn check(facts: &Facts, reader: &StageFacts) -> Option<Draft> {
+    let uses_java =
+        facts.run.settings.stated(SERIALIZER).is_none_or(|class| class.contains("JavaSerializer"));
+    let totals = &reader.stage.totals;
+    let records = Some(totals[Metric::ShuffleReadRecords])
+        .filter(|records| uses_java && *records >= FEWEST_RECORDS)?;
+    if totals.shuffle_read_bytes() / records < SMALLEST_OBJECT
+        || reader.operators().includes(&["Exchange", "ShuffledRowRDD", "Python"])
+    {
+        return None;
+    }
+    let stages: Vec<_> = reader
+        .writers()
+        .into_iter()
+        .filter_map(|writer| facts.about(writer))
+        .chain(facts.stage(reader.stage.key))
+        .collect();
+    let micros: f64 =
+        stages.iter().map(|stage| stage.micros_each(Activity::Compute, records)).sum();
+    if !PLAUSIBLE_MICROS.contains(&micros)
+        || !PLAUSIBLE_MICROS.contains(&(2.0 * reader.micros_each(Activity::Compute, records)))
+    {
+        return None;
+    }
+    let summary = format!(
+        "{} cross a shuffle in Java's serialization, at {} and {micros:.0} µs of CPU each.",
+        human::counted(records, "object"),
+        human::bytes(totals.shuffle_read_bytes() / records)
+    );
+    let draft = Draft::new(Cause::SlowSerializer, Symptom::Slow, Confidence::Medium, summary)
+        .or(&[Cause::SlowUdf])
+        .showing([reader.evidence("shuffle records read", records, Unit::Count)])
+        .advising(["Use Kryo, and register the shuffled classes in spark.kryo.classesToRegister. A Dataset needs neither."])
+        .setting(SERIALIZER, "org.apache.spark.serializer.KryoSerializer".to_owned());
+    let draft = stages.iter().fold(draft, |draft, stage| {
+        draft.cured_as(stage.without(stage.spending()[Activity::Compute] / 2))
+    });
+    Some(Draft { identity: SERIALIZER.into(), ..draft }.in_stage(reader))
+}
