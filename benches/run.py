@@ -23,9 +23,11 @@ from text_logs import repeated_text
 SPARKWHY = Path(os.environ.get("SPARKWHY") or ROOT / "target" / "release" / "sparkwhy").absolute()
 LARGE_LOGS = ("task-heavy", "plan-heavy")
 TEXT_LOGS = {
-    "driver-logs": "driver.log.zst",
-    "executor-logs": "executor-*.stderr.zst",
-    "gc-logs": "*.gc.zst",
+    "busy-driver-log": "tiny-rdd-slices/driver.log.zst",
+    "busy-executor-log": "tiny-rdd-slices/executor-*.stderr.zst",
+    "all-driver-logs": "*/driver.log.zst",
+    "all-executor-logs": "*/executor-*.stderr.zst",
+    "all-gc-logs": "*/*.gc.zst",
 }
 
 

@@ -12,10 +12,10 @@ ANNOUNCEMENTS = (b"Spark Executor Command", b"Starting executor ID")
 
 
 def repeated_text(name: str, pattern: str) -> Path:
-    """Every recorded file that matches `pattern`, failures included, over and over."""
+    """Every recorded file that matches `pattern`, over and over."""
     log = log_path(name)
     if not log.exists():
-        files = sorted((ROOT / "lab" / "recordings").glob(f"*/{pattern}"))
+        files = sorted((ROOT / "lab" / "recordings").glob(pattern))
         text = subprocess.run(["zstd", "-dc", *files], stdout=subprocess.PIPE, check=True).stdout
         lines = text.splitlines(keepends=True)
         once = b"".join(line for line in lines if not any(a in line for a in ANNOUNCEMENTS))

@@ -161,7 +161,33 @@ fn places_of(plan: &Plan, stage: &Stage) -> Vec<usize> {
             ran.insert(piece);
         }
     }
+    if ran.is_empty() && stage.counts.succeeded == 0 {
+        ran.extend(piece_with_its_operations(plan, stage, &piece_of));
+    }
     (0..plan.nodes.len())
         .filter(|place| piece_of[*place].is_some_and(|piece| ran.contains(&piece)))
         .collect()
+}
+
+/// Without generated code, the only piece that has every operator that the stage's RDDs name.
+fn piece_with_its_operations(
+    plan: &Plan,
+    stage: &Stage,
+    piece_of: &[Option<usize>],
+) -> Option<usize> {
+    let pieces_with = |name: &str| -> foldhash::HashSet<usize> {
+        plan.nodes
+            .iter()
+            .zip(piece_of)
+            .filter(|(node, _)| node.name == name)
+            .filter_map(|(_, piece)| *piece)
+            .collect()
+    };
+    let candidates = stage
+        .rdds
+        .iter()
+        .map(|rdd| pieces_with(&rdd.operation))
+        .filter(|pieces| !pieces.is_empty());
+    let common = candidates.reduce(|common, pieces| &common & &pieces)?;
+    common.iter().next().copied().filter(|_| common.len() == 1)
 }

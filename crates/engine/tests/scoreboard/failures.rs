@@ -20,7 +20,8 @@ const EVIDENCE: &[(&str, Inputs)] = &[
     }),
 ];
 /// Each set, and the share of its failures that must be named from all logs.
-const SETS: &[(&str, f64)] = &[("first", 0.95), ("second", 0.9), ("constructed", 0.9)];
+const SETS: &[(&str, f64)] =
+    &[("first", 0.95), ("second", 0.9), ("third", 0.9), ("constructed", 0.9)];
 /// Healthy runs that caught a failure, which their event logs alone cannot tell from one that ended them.
 const CAUGHT_UNSEEN: &[&str] = &["caught-last-query", "caught-read-then-fallback"];
 const RIGHT_AT_HIGH_CONFIDENCE: f64 = 0.7;

@@ -1,19 +1,25 @@
 //! GC logs: the unified format of JDK 9 and later, and the format before it, for every collector.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
 use sparkwhy_model::{Collection, GcLog};
 
 use super::header;
 
 const OLD_GENERATIONS: &[&str] = &["OldGen", "Tenured", "CMS", "Old"];
-const REQUESTED: &[&str] = &[
-    "System.gc",
-    "(System)",
-    "Metadata GC",
-    "Heap Dump",
-    "Heap Inspection",
-    "Warmup",
-    "CodeCache",
-];
+static REQUESTED: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let causes = [
+        "System.gc",
+        "(System)",
+        "Metadata GC",
+        "Heap Dump",
+        "Heap Inspection",
+        "Warmup",
+        "CodeCache",
+    ];
+    AhoCorasick::new(causes).expect("the causes are few")
+});
 
 #[derive(Default)]
 pub(super) struct GcParser {
@@ -22,12 +28,16 @@ pub(super) struct GcParser {
     open: Option<Collection>,
     /// In the unified format, the old generation's line precedes the collection's own.
     old: Option<(i64, i64)>,
+    /// Where the last line's tags and message began. The JVM pads them to one width.
+    columns: (usize, usize),
 }
 
 impl GcParser {
     /// Whether the line was part of a unified GC log.
     pub fn add_unified(&mut self, text: &str, line: u64) -> bool {
-        let Some((decorations, tags, message)) = split_unified(text) else { return false };
+        let Some((decorations, tags, message)) = split_unified(text, &mut self.columns) else {
+            return false;
+        };
         // Most lines are phases and statistics under other tags.
         if !tags.starts_with("gc,")
             || ["gc,start", "gc,heap", "gc,init"].iter().any(|wanted| tags.starts_with(wanted))
@@ -52,11 +62,15 @@ impl GcParser {
     fn unified(&mut self, decorations: &str, message: &str, line: u64) {
         let message = message
             .strip_prefix("GC(")
-            .and_then(|rest| rest.split_once(") "))
-            .map_or(message, |(_, message)| message);
+            .and_then(|rest| {
+                rest.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(") ")
+            })
+            .unwrap_or(message);
         // Generational ZGC marks its lines with the generation.
         let message = message.get(1..).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(message);
-        if let Some(size) = message.trim_start_matches("Heap ").strip_prefix("Max Capacity: ") {
+        if let Some(size) =
+            message.strip_prefix("Heap ").unwrap_or(message).strip_prefix("Max Capacity: ")
+        {
             self.log.max_heap = leading_size(size).map(|(bytes, _)| bytes);
         }
         let is_cycle = ["Garbage Collection (", "Major Collection ("]
@@ -80,15 +94,16 @@ impl GcParser {
             .filter(|_| is_pause);
         // The line of a finished pause is stamped with its end.
         let began = |stamped: i64| stamped.saturating_sub(pause.unwrap_or(0.0) as i64);
-        let uptime =
-            decorations.split(['[', ']']).find_map(|field| decimal(field.strip_suffix('s')?));
+        let uptime = decorations
+            .split(']')
+            .find_map(|field| decimal(field.strip_suffix('s')?.strip_prefix('[')?));
         let mut collection = Collection {
             line,
             at: header::time_in(decorations).map(|time| began(time.millis)),
             uptime: uptime.map(|seconds| began((seconds * 1000.0) as i64)),
             pause: pause.unwrap_or(0.0) as i64,
             full: is_cycle || message.starts_with("Pause Full"),
-            requested: REQUESTED.iter().any(|cause| message.contains(cause)),
+            requested: REQUESTED.is_match(message),
             heap: transitions(message).next().map(|(_, sizes)| sizes),
             old: None,
         };
@@ -127,7 +142,7 @@ impl GcParser {
                     .and_then(decimal)
                     .map(|seconds| (seconds * 1000.0) as i64),
                 pause: -1,
-                requested: REQUESTED.iter().any(|cause| text.contains(cause)),
+                requested: REQUESTED.is_match(text),
                 ..Collection::default()
             });
         }
@@ -181,19 +196,30 @@ impl GcParser {
 }
 
 /// `[0.6s][info][gc,heap] GC(0) …` as its decorations, the last of those, and its message.
-fn split_unified(text: &str) -> Option<(&str, &str, &str)> {
-    let end = memchr::memchr_iter(b']', text.as_bytes())
-        .map(|at| at + 1)
-        .find(|end| text.as_bytes().get(*end) != Some(&b'['))?;
-    let (decorations, message) = (&text[..end], text[end..].trim_ascii_start());
-    let tags = &decorations[memchr::memrchr(b'[', decorations.as_bytes())? + 1..];
+fn split_unified<'t>(
+    text: &'t str,
+    columns: &mut (usize, usize),
+) -> Option<(&'t str, &'t str, &'t str)> {
+    let bytes = text.as_bytes();
+    let is_as_before = columns.0 > 1
+        && bytes.get(columns.0 - 2..columns.0 + 2) == Some(b"][gc")
+        && bytes.get(columns.1 - 1..=columns.1) == Some(b"] ");
+    if !is_as_before {
+        let end = memchr::memchr_iter(b']', bytes)
+            .map(|at| at + 1)
+            .find(|end| bytes.get(*end) != Some(&b'['))?;
+        *columns = (memchr::memrchr(b'[', &bytes[..end])? + 1, end);
+    }
+    let (decorations, message) = (&text[..columns.1], text[columns.1..].trim_ascii_start());
+    let tags = &decorations[columns.0..];
     (tags.starts_with("gc") || tags.starts_with("safepoint") || message.starts_with("GC("))
         .then_some((decorations, tags, message))
 }
 
 /// Each `before->after(capacity)`, with the text that precedes it.
 fn transitions(text: &str) -> impl Iterator<Item = (&str, (i64, i64))> {
-    memchr::memmem::find_iter(text.as_bytes(), "->").filter_map(|arrow| {
+    memchr::memchr_iter(b'>', text.as_bytes()).filter_map(|head| {
+        let arrow = text[..head].strip_suffix('-')?.len();
         let label = text[..arrow].rsplit_once(' ').map_or("", |(label, _)| label);
         let (after, rest) = leading_size(&text[arrow + 2..])?;
         let inside = rest.strip_prefix('(')?;

@@ -6,6 +6,8 @@ use sparkwhy_model::{LogTime, RecordKind};
 /// How far into a line its level can stand, behind a prefix, a time and a thread's name.
 const LEVEL_WITHIN: usize = 160;
 const LONGEST_LEVEL: usize = 8;
+/// Where the time's first colon and the level stand: in Spark's layout, and after an ISO time.
+const USUAL_LAYOUTS: [(usize, usize); 3] = [(11, 18), (13, 24), (13, 20)];
 
 #[derive(Clone, Copy)]
 pub(super) struct Header<'a> {
@@ -28,6 +30,21 @@ pub(super) fn kind_of(level: &[u8]) -> Option<Option<RecordKind>> {
 impl<'a> Header<'a> {
     #[inline]
     pub fn of(line: &'a str) -> Option<Self> {
+        let is_info_at = |&&(colon, level): &&(usize, usize)| {
+            line.as_bytes().get(level - 1..level + 5) == Some(b" INFO ")
+                && is_clock(line.as_bytes(), colon)
+        };
+        match USUAL_LAYOUTS.iter().find(is_info_at) {
+            Some((_, level)) => Some(Self {
+                kind: Some(RecordKind::Info),
+                before: &line[..*level],
+                after: &line[level + 4..],
+            }),
+            None => Self::search(line),
+        }
+    }
+
+    fn search(line: &'a str) -> Option<Self> {
         let bytes = &line.as_bytes()[..line.len().min(LEVEL_WITHIN)];
         // Every level has one of these letters, and little else in a header does.
         let (start, end, kind) =

@@ -34,13 +34,10 @@ pub(super) enum Phrase {
     FinalStatus,
 }
 
+/// With more than 32, the search is half as fast.
 const PHRASES: &[(&str, Phrase)] = {
     use Phrase::*;
     &[
-        ("Starting task ", Routine),
-        ("Added broadcast_", Routine),
-        ("Removed broadcast_", Routine),
-        ("Block broadcast_", Routine),
         ("Running task ", TaskStart),
         ("Getting ", Fetch),
         ("Finished task ", TaskFinished),
@@ -50,8 +47,7 @@ const PHRASES: &[(&str, Phrase)] = {
         ("Running Spark version ", DriverStart),
         ("Starting executor ID ", ExecutorStart),
         ("Spark Executor Command:", ExecutorCommand),
-        ("Submitted application: ", Name),
-        ("Submitted application ", Application),
+        ("Submitted application", Name),
         ("with app ID ", Application),
         ("ApplicationAttemptId: ", Application),
         ("Application report for ", Application),
@@ -79,6 +75,53 @@ const PHRASES: &[(&str, Phrase)] = {
 /// The first phrase in a message, and the text after it.
 #[inline]
 pub(super) fn find(message: &str) -> Option<(Phrase, &str)> {
+    let after_logger = || message.get(memchr::memchr(b':', message.as_bytes())? + 2..);
+    opening(message).or_else(|| opening(after_logger()?)).or_else(|| search(message))
+}
+
+/// The lines that Spark logs for every task and block, which make up most of any large log.
+#[inline]
+fn opening(message: &str) -> Option<(Phrase, &str)> {
+    use Phrase::*;
+    let among = |openings: &[(&str, Phrase)]| {
+        openings.iter().find_map(|(text, phrase)| Some((*phrase, message.strip_prefix(text)?)))
+    };
+    match message.as_bytes().first()? {
+        b'A' => among(&[
+            ("Added ", Routine),
+            ("Adding task set", Routine),
+            ("Asked to send map", Routine),
+        ]),
+        b'B' => among(&[("Block broadcast_", Routine)]),
+        b'C' => among(&[
+            ("Code generated in", Routine),
+            ("Created broadcast", Routine),
+            ("Changing ", Routine),
+        ]),
+        b'F' => among(&[
+            ("Finished task ", TaskFinished),
+            ("Found block ", Routine),
+            ("File Output Committer", Routine),
+        ]),
+        b'G' => among(&[("Got assigned task", Routine), ("Getting ", Fetch)]),
+        b'R' => among(&[
+            ("Running task ", TaskStart),
+            ("Reading ", Routine),
+            ("Removed ", Routine),
+            ("Registering ", Routine),
+        ]),
+        b'S' => among(&[
+            ("Starting task ", Routine),
+            ("Started ", Routine),
+            ("Submitting ", Routine),
+            ("Saved output", Routine),
+        ]),
+        b'T' => among(&[("Times: ", Routine)]),
+        _ => None,
+    }
+}
+
+fn search(message: &str) -> Option<(Phrase, &str)> {
     static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
         let mut builder = AhoCorasick::builder();
         builder
@@ -114,7 +157,13 @@ pub(super) fn note(
     match phrase {
         Phrase::Trouble | Phrase::Routine => {}
         Phrase::TaskStart => {
-            *stage = rest.split(' ').nth(3).and_then(|stage| stage.split('.').next()?.parse().ok())
+            let mut words = rest.as_bytes().split(|byte| *byte == b' ');
+            let digits = words
+                .nth(3)
+                .map(|word| word.iter().take(9).take_while(|byte| byte.is_ascii_digit()));
+            *stage = digits.map(|digits| {
+                digits.fold(0, |number, digit| number * 10 + u32::from(digit - b'0'))
+            });
         }
         Phrase::Fetch => stage
             .zip(fetch_size(rest))
@@ -147,11 +196,15 @@ pub(super) fn note(
             log.spark_version = Some(word(rest).to_owned());
         }
         Phrase::ExecutorStart => _ = milestones.started.get_or_insert_with(mark),
-        Phrase::Name => log.application_name = Some(rest.trim().chars().take(200).collect()),
-        Phrase::Application | Phrase::ExecutorCommand if log.application.is_none() => {
+        Phrase::Name if let Some(name) = rest.strip_prefix(": ") => {
+            log.application_name = Some(name.trim().chars().take(200).collect())
+        }
+        Phrase::Name | Phrase::Application | Phrase::ExecutorCommand
+            if log.application.is_none() =>
+        {
             log.application = application_in(rest)
         }
-        Phrase::Application | Phrase::ExecutorCommand => {}
+        Phrase::Name | Phrase::Application | Phrase::ExecutorCommand => {}
         Phrase::ShutdownHook if milestones.stopping.is_none() => {
             milestones.shutdown_hook = Some(mark());
             milestones.stopping = milestones.shutdown_hook;

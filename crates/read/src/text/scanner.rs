@@ -84,8 +84,12 @@ impl<'a> Scanner<'a> {
         if line.is_empty() {
             return;
         }
+        if self.section.dumps.is_in_thread() && line.starts_with(['\t', ' ']) && !self.skipping {
+            self.section.dumps.add(line, self.line);
+            return;
+        }
         if line.starts_with("\tat ") {
-            if self.section.dumps.is_in_thread() || !self.section.records.continue_frames(line) {
+            if !self.section.records.continue_frames(line) {
                 self.take_bare(line, depth);
             }
             return;

@@ -37,8 +37,8 @@ pub(super) fn unprefixed(line: &str) -> &str {
         ];
         regex(&format!("^(?:{})+", forms.join("|")))
     });
-    // Nearly every frame starts so, and has no prefix.
-    if line.starts_with("\tat ") {
+    // Frames and source lines are indented, and no prefix is.
+    if line.starts_with(['\t', ' ']) {
         line
     } else {
         PREFIX.find(line).map_or(line, |prefix| &line[prefix.end()..])

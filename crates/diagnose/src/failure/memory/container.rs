@@ -148,7 +148,11 @@ pub(in crate::failure) fn against_memory(
             .is_some_and(|heap| heap.is_light())
     };
     match () {
-        () if !lost.is_empty() && lost.iter().take(64).all(has_company) => {
+        // Executors that begin the same work together also reach a limit together.
+        () if !lost.is_empty()
+            && lost.iter().take(64).all(has_company)
+            && !load.as_ref().is_some_and(Load::all_die_at_one_age) =>
+        {
             Some("executors on other hosts went at the same moment")
         }
         () if lost.len() == 1 && load.as_ref().is_some_and(|load| load.culprit().is_none()) => {

@@ -9,6 +9,7 @@ use crate::facts::{Facts, StageFacts, ratio};
 use crate::failure::{Incident, Origin};
 
 const UNEVEN: f64 = 4.0;
+const SAME_AGE: f64 = 1.2;
 
 /// One stage, over all its attempts.
 pub(super) struct Load<'f, 'a> {
@@ -79,6 +80,17 @@ impl<'f, 'a> Load<'f, 'a> {
         doomed
             .max_by_key(|(_, executors)| executors.len())
             .map(|(partition, executors)| (*partition, executors.as_slice()))
+    }
+
+    /// No task passed, and each died about as long after its launch as the others.
+    pub fn all_die_at_one_age(&self) -> bool {
+        let ages =
+            || self.facts.stage.failures.iter().map(|failure| failure.attempt.task.duration());
+        self.succeeded.is_empty()
+            && ages()
+                .max()
+                .zip(ages().min())
+                .is_some_and(|(most, least)| ratio(most, least) <= SAME_AGE)
     }
 
     pub fn deaths_follow_a_task(&self) -> bool {

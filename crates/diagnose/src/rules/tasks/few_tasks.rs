@@ -8,6 +8,8 @@ use crate::facts::{Facts, StageFacts};
 use crate::fixes;
 use crate::rules::{Check, Depth, Rule};
 
+/// Shorter tasks are as small as they should be, and it is the slots that are too many.
+const WORTH_SPLITTING_MS: i64 = 2000;
 const TASK_MS: i64 = 500;
 /// With the loading of classes and the first compilations.
 const COLD_TASK_MS: i64 = 2000;
@@ -43,7 +45,7 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
     let fixed = totals[Metric::DeserializeTime] / tasks
         + if stage.is_cold { COLD_TASK_MS } else { TASK_MS };
     let divisible = Some(stage.stage.task_duration.saturating_sub(fixed.saturating_mul(tasks)))
-        .filter(|ms| *ms > 0)?;
+        .filter(|ms| *ms / tasks >= WORTH_SPLITTING_MS)?;
     let situation = format!(
         "Stage {} runs {} for {}, on {}",
         stage.reference(),
