@@ -3,7 +3,8 @@
 use super::{Fold, share};
 use crate::event::{JobStart, StageInfo, TaskEnd, TaskInfo};
 use crate::{
-    Job, JobEnd, Millis, Position, RunningTask, Stage, StageKey, StageStatus, Task, TaskStatus,
+    EndReason, Job, JobEnd, Millis, Position, RunningTask, Stage, StageKey, StageStatus, Task,
+    TaskStatus,
 };
 
 impl Fold {
@@ -157,6 +158,7 @@ impl Fold {
             locality: info.locality,
             speculative: info.speculative,
             status,
+            result_lost: end.reason == EndReason::ResultLost,
             launched: info.launched,
             finished: end.finished.max(info.launched),
             getting_result_time: if end.fetch_started > 0 {

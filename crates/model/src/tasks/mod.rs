@@ -111,14 +111,20 @@ impl Tasks {
             return quantiles.iter().map(lookup).collect();
         }
         let value = |row| self.measure(measure, row);
+        let counted = || {
+            (0..self.rows).filter(|row| {
+                self.field(Field::Status, *row) == TaskStatus::Succeeded as i64
+                    || self.field(Field::ResultLost, *row) != 0
+            })
+        };
         // For three measures the server sorts unsuccessful tasks in too, yet counts only successes.
         let mut values: Vec<i64> = match measure {
             Measure::Duration | Measure::SchedulerDelay | Measure::GettingResultTime => {
                 (0..self.rows).map(value).collect()
             }
-            _ => self.successful_rows().map(value).collect(),
+            _ => counted().map(value).collect(),
         };
-        let count = self.successful_rows().count();
+        let count = counted().count();
         let last = count.checked_sub(1)?;
         Some(
             quantiles
