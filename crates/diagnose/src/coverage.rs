@@ -1,9 +1,9 @@
 //! What the input lost or could not show, so that "nothing found" differs from "could not tell".
 
-use sparkwhy_model::{Peak, Run, StageStatus};
+use sparkwhy_model::{Extent, Peak, Run, StageStatus};
 use sparkwhy_report::{Outcome, human};
 
-use crate::facts::{Facts, Heap};
+use crate::facts::{Facts, Heap, length};
 use crate::failure::driver_log;
 
 pub(crate) fn input_problems(run: &Run) -> Vec<String> {
@@ -60,7 +60,7 @@ pub(crate) fn not_checked(facts: &Facts) -> Vec<String> {
     let mut gaps = Vec::new();
     if !run.has_event_log() {
         gaps.push("Stages, tasks and plans (add the event log, which spark.eventLog.enabled=true writes).".into());
-    } else if run.is_part {
+    } else if run.extent == Extent::Selection {
         gaps.push(
             "The rest of the application and the driver's log, which are out of scope.".into(),
         );
@@ -76,6 +76,13 @@ pub(crate) fn not_checked(facts: &Facts) -> Vec<String> {
     }
     if let Some(check) = facts.replay_check().filter(|check| !check.trusted) {
         gaps.push(format!("Savings and other cluster sizes: a replay of this run is {} off its real duration, so predictions are withheld.", human::percent(check.error)));
+    }
+    let idle = length(facts.timeline.idle.iter());
+    if run.streams.is_empty() && run.extent != Extent::Selection && idle > facts.working_time / 4 {
+        gaps.push(format!(
+            "The {} in which no job or query ran, taken to be a session's wait for its user.",
+            human::duration(idle)
+        ));
     }
     if Heap::all(run).next().is_none() && !run.stages.is_empty() {
         gaps.push(

@@ -16,6 +16,8 @@ pub(crate) struct Draft {
     pub confidence: Confidence,
     pub alternatives: Vec<Cause>,
     pub harm: Harm,
+    /// The gravest that a loss of time can be, however large.
+    pub ceiling: Severity,
     /// The run without the fault.
     pub change: Change,
     pub retry: Retry,
@@ -56,6 +58,7 @@ impl Draft {
             symptom,
             confidence,
             harm: Harm::Stated(Severity::Info),
+            ceiling: Severity::Critical,
             retry: Retry::Unknown,
             summary,
             alternatives: Vec::new(),
@@ -95,6 +98,10 @@ impl Draft {
 
     pub fn costing(self, harm: Harm) -> Self {
         Self { harm, ..self }
+    }
+
+    pub fn at_most(self, ceiling: Severity) -> Self {
+        Self { ceiling, ..self }
     }
 
     /// Adds to what the cure changes.

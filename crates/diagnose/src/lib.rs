@@ -20,7 +20,7 @@ use sparkwhy_report::{Application, Report, SCHEMA_VERSION, Severity, StageSummar
 
 pub use config::{Config, ConfigError};
 pub use explain::explanations;
-use facts::Facts;
+use facts::{Facts, Plans};
 use failure::{Incidents, Reading, Recorded};
 pub use signatures::Signatures;
 
@@ -29,7 +29,8 @@ const LONGEST_STAGES_SHOWN: usize = 5;
 pub fn diagnose(run: &Run, config: &Config) -> Report {
     let recorded = Recorded::of(run);
     let incidents = Incidents::of(run, &recorded, &config.signatures);
-    let facts = Facts::of(run, &incidents, config);
+    let plans = Plans::of(run);
+    let facts = Facts::of(run, &plans, &incidents, config);
     let ranking::Ranking { findings, ignored, retry } = ranking::rank(&facts, config);
     // Later entries win, so the more important finding has the last word on a key.
     let worth_applying = findings.iter().rev().filter(|finding| finding.severity > Severity::Info);

@@ -5,8 +5,8 @@ use foldhash::HashMap;
 use sparkwhy_settings::{Settings, Version};
 
 use crate::{
-    CachedRdd, Executor, ExecutorIndex, Job, Millis, RunningTask, SqlExecution, Stage, StageKey,
-    StreamingQuery, TextLog,
+    CachedRdd, Executor, ExecutorIndex, Extent, Job, Millis, RunningTask, SqlExecution, Stage,
+    StageKey, StreamingQuery, TextLog,
 };
 
 /// Everything known about one attempt of one application.
@@ -28,8 +28,7 @@ pub struct Run {
     /// Shared, because several attempts can have one log.
     pub logs: Vec<Arc<TextLog>>,
     pub retired: Retired,
-    /// A [`crate::Scope`] left the rest of the application out.
-    pub is_part: bool,
+    pub extent: Extent,
     pub ended_tasks: u64,
     /// Tasks that ended without having started: the sign of dropped events.
     pub unmatched_task_ends: u64,

@@ -10,6 +10,17 @@ pub struct Scope {
     pub since: Option<Millis>,
 }
 
+/// How much of the application a [`Scope`] left in a run.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Extent {
+    #[default]
+    Whole,
+    /// Everything from some time on.
+    Tail,
+    /// Some of its work. Other work may have filled the gaps, and the driver's log.
+    Selection,
+}
+
 impl Scope {
     pub fn is_whole(&self) -> bool {
         *self == Self::default()
@@ -50,16 +61,12 @@ impl Scope {
             .map(|job| job.submitted)
             .chain(run.sql.values().map(|sql| sql.started));
         let start = starts.flatten().min()?;
-        let mut ends = run
-            .jobs
-            .values()
-            .map(|job| job.end.as_ref()?.at)
-            .chain(run.sql.values().map(|sql| Some(sql.end.as_ref()?.at)));
-        let end =
-            ends.try_fold(start, |latest, end| Some(latest.max(end?))).or(run.application.ended);
-        let application = &mut run.application;
-        application.span = application.span.map(|(_, last)| (start, end.unwrap_or(last)));
-        (application.started, application.ended, application.exit_code) = (Some(start), end, None);
+        run.application.started = Some(start);
+        run.application.span = run.application.span.map(|(_, last)| (start, last));
+        run.extent = Extent::Tail;
+        if self.sql.is_some() || self.job_group.is_some() {
+            end_with_its_work(&mut run, start);
+        }
         run.ended_tasks = run
             .stages
             .values()
@@ -70,12 +77,24 @@ impl Scope {
                 )
             })
             .sum();
-        for executor in &mut run.executors {
-            executor.removal.take_if(|removal| end.is_some_and(|end| removal.at > end));
-        }
-        // What the driver printed last may concern any other part of the application.
-        run.logs.retain(|log| log.process != crate::Process::Driver);
-        (run.retired, run.is_part) = (Default::default(), true);
+        run.retired = Default::default();
         Some(run)
     }
+}
+
+fn end_with_its_work(run: &mut Run, start: Millis) {
+    let mut ends = run
+        .jobs
+        .values()
+        .map(|job| job.end.as_ref()?.at)
+        .chain(run.sql.values().map(|sql| Some(sql.end.as_ref()?.at)));
+    let end = ends.try_fold(start, |latest, end| Some(latest.max(end?))).or(run.application.ended);
+    let application = &mut run.application;
+    application.span = application.span.map(|(_, last)| (start, end.unwrap_or(last)));
+    (application.ended, application.exit_code) = (end, None);
+    for executor in &mut run.executors {
+        executor.removal.take_if(|removal| end.is_some_and(|end| removal.at > end));
+    }
+    run.logs.retain(|log| log.process != crate::Process::Driver);
+    run.extent = Extent::Selection;
 }

@@ -110,27 +110,6 @@ impl SqlTotal {
     }
 }
 
-impl Plan {
-    /// The operators below `node`, with their places in the plan.
-    pub fn descendants(&self, node: usize) -> impl Iterator<Item = (usize, &PlanNode)> {
-        let depth = self.nodes[node].depth;
-        self.nodes
-            .iter()
-            .enumerate()
-            .skip(node + 1)
-            .take_while(move |(_, below)| below.depth > depth)
-    }
-
-    pub fn children(&self, node: usize) -> impl Iterator<Item = (usize, &PlanNode)> {
-        let depth = self.nodes[node].depth + 1;
-        self.descendants(node).filter(move |(_, child)| child.depth == depth)
-    }
-
-    pub fn parent(&self, node: usize) -> Option<usize> {
-        self.nodes[..node].iter().rposition(|above| above.depth < self.nodes[node].depth)
-    }
-}
-
 impl SqlExecution {
     pub fn duration(&self) -> Option<i64> {
         Some(self.end.as_ref()?.at.saturating_sub(self.started?))

@@ -18,6 +18,8 @@ pub struct Change {
     pub driver: BTreeMap<Millis, Millis>,
     /// The executors are there from the start.
     pub no_wait_for_slots: bool,
+    /// No executor is released for being idle.
+    pub no_releases: bool,
     /// How many times the recorded slots there are.
     pub slots: Option<f64>,
 }
@@ -53,6 +55,7 @@ impl Change {
         other.stages.into_iter().for_each(|(key, edit)| _ = self.stages.entry(key).or_insert(edit));
         self.driver.extend(other.driver);
         self.no_wait_for_slots |= other.no_wait_for_slots;
+        self.no_releases |= other.no_releases;
         self.slots = self.slots.or(other.slots);
     }
 

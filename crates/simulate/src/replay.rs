@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::workload::Work;
+use crate::workload::{Step, Work};
 use crate::{Change, Workload};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -117,32 +117,24 @@ impl Scheduler<'_> {
 
     fn start(&mut self, step: u32) {
         let workload = self.workload;
-        if let Work::Stage { stage, durations, tail } = &workload.steps[step as usize].work {
-            let edited = self.change.stages.get(&stage.key).map(|edit| edit.apply(stage).into());
-            let durations = edited.unwrap_or(Cow::Borrowed(&durations[..]));
-            match durations.is_empty() {
-                true => self.set_timer(*tail, Timer::Finish(step)),
-                false => self.queue.push(Reverse(step)),
-            }
-            self.progress[step as usize].durations = durations;
-            return;
+        let Step { work, slot_events, .. } = &workload.steps[step as usize];
+        // It finds the executors that it really found, however early it starts.
+        self.apply_slot_events(slot_events.start);
+        for place in slot_events.clone() {
+            let event = workload.slot_events[place];
+            let at_once = self.change.no_wait_for_slots && event.slots > 0;
+            self.set_timer(if at_once { 0 } else { event.delay }, Timer::Slots(place));
         }
-        if step == 0 || matches!(workload.steps[step as usize].work, Work::JobStart) {
-            // A job finds the executors that it really found, however early it starts.
-            let first = workload.slot_events.partition_point(|event| event.after < step);
-            self.apply_slot_events(first);
-            for (place, event) in workload
-                .slot_events
-                .iter()
-                .enumerate()
-                .skip(first)
-                .take_while(|(_, event)| event.after == step)
-            {
-                let at_once = self.change.no_wait_for_slots && event.slots > 0;
-                self.set_timer(if at_once { 0 } else { event.delay }, Timer::Slots(place));
-            }
+        let Work::Stage { stage, durations, tail } = work else {
+            return self.set_timer(0, Timer::Finish(step));
+        };
+        let edited = self.change.stages.get(&stage.key).map(|edit| edit.apply(stage).into());
+        let durations = edited.unwrap_or(Cow::Borrowed(&durations[..]));
+        match durations.is_empty() {
+            true => self.set_timer(*tail, Timer::Finish(step)),
+            false => self.queue.push(Reverse(step)),
         }
-        self.set_timer(0, Timer::Finish(step));
+        self.progress[step as usize].durations = durations;
     }
 
     fn finish(&mut self, step: u32) {
@@ -152,8 +144,7 @@ impl Scheduler<'_> {
                 (&workload.steps[follower as usize], &mut self.progress[follower as usize]);
             progress.arrived += 1;
             if progress.arrived == next.waits_for {
-                let saved =
-                    self.change.driver_saving(next.ready, next.ready.saturating_add(next.delay));
+                let saved = self.change.driver_saving(next.ready, next.started());
                 self.set_timer(next.delay.saturating_sub(saved), Timer::Start(follower));
             }
         }
@@ -183,7 +174,7 @@ impl Scheduler<'_> {
             self.outcome.busy_ms = self.outcome.busy_ms.saturating_add(duration);
             self.running.push(Reverse((self.outcome.wall_ms.saturating_add(duration), step)));
         }
-        if self.awaiting_idleness != 0 && self.queue.is_empty() {
+        if self.awaiting_idleness != 0 && !self.change.no_releases && self.queue.is_empty() {
             self.recorded_slots += std::mem::take(&mut self.awaiting_idleness);
             self.count_slots();
         }

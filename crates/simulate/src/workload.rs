@@ -1,5 +1,7 @@
 //! A run as a graph of steps, each of which waits for others, then for the driver, then runs tasks.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use sparkwhy_model::{Job, Millis, Run, Stage, StageStatus};
 
@@ -24,12 +26,21 @@ pub(crate) struct Step<'a> {
     pub delay: i64,
     pub waits_for: u32,
     pub followers: Vec<u32>,
+    /// Those that are timed from its start.
+    pub slot_events: Range<usize>,
+}
+
+impl Step<'_> {
+    pub fn started(&self) -> Millis {
+        self.ready.saturating_add(self.delay)
+    }
 }
 
 #[derive(Default)]
 pub(crate) enum Work<'a> {
     #[default]
     None,
+    ApplicationStart,
     JobStart,
     /// `tail` is the time from the last task's end to the stage's.
     Stage {
@@ -46,7 +57,7 @@ struct Done {
     at: Millis,
 }
 
-fn between(from: Millis, to: Millis) -> i64 {
+pub(crate) fn between(from: Millis, to: Millis) -> i64 {
     to.saturating_sub(from).clamp(0, LONGEST_MS)
 }
 
@@ -70,7 +81,7 @@ impl<'a> Workload<'a> {
             let submitted = job
                 .submitted
                 .or_else(|| stages.iter().filter_map(|stage| stage.started()).min())?;
-            Some((submitted, Some(job), stages))
+            Some((submitted.clamp(start, end), Some(job), stages))
         };
         let mut jobs: Vec<_> = run.jobs.values().filter_map(of_job).collect();
         jobs.extend(
@@ -79,8 +90,7 @@ impl<'a> Workload<'a> {
         jobs.sort_by_key(|(submitted, ..)| *submitted);
 
         // The log does not say which jobs the driver waited for, so each follows all that had ended.
-        let mut all_ended = workload.add(Work::None, &[], start);
-        let mut starts = vec![all_ended];
+        let mut all_ended = workload.add(Work::ApplicationStart, &[], start);
         let mut open = std::collections::BinaryHeap::new();
         let mut finished = HashMap::default();
         for (submitted, job, stages) in jobs {
@@ -91,10 +101,10 @@ impl<'a> Workload<'a> {
                 all_ended = workload.add(Work::None, &[all_ended, Done { step, at }], at);
             }
             let started = workload.add(Work::JobStart, &[all_ended], submitted);
-            starts.push(started);
+
             let mut parts = workload.add_stages(stages, started, end, &mut finished);
             let last = parts.iter().map(|part| part.at).max().unwrap_or(submitted);
-            let ended = job.and_then(|job| job.end.as_ref()?.at).unwrap_or(last);
+            let ended = job.and_then(|job| job.end.as_ref()?.at).unwrap_or(last).min(end);
             parts.push(started);
             let done = workload.add(Work::None, &parts, ended);
             open.push(std::cmp::Reverse((done.at, done.step)));
@@ -105,8 +115,7 @@ impl<'a> Workload<'a> {
             .chain([all_ended])
             .collect();
         workload.add(Work::None, &last, end);
-        let starts: Vec<_> = starts.iter().map(|start| (start.at, start.step)).collect();
-        workload.slot_events = slots::events(run, &starts);
+        workload.slot_events = slots::events(run, &mut workload.steps);
         Some(workload)
     }
 
@@ -121,8 +130,8 @@ impl<'a> Workload<'a> {
         stages.sort_by_key(|stage| stage.started());
         let mut failed = None;
         let mut add = |stage: &'a Stage| {
-            let submitted = stage.started().unwrap_or(job.at);
-            let ended = stage.completed.unwrap_or(log_end);
+            let submitted = stage.started().unwrap_or(job.at).clamp(job.at.min(log_end), log_end);
+            let ended = stage.completed.unwrap_or(log_end).min(log_end);
             // A failed stage sends Spark back to those before it.
             let earlier = stage
                 .parents
@@ -131,7 +140,7 @@ impl<'a> Workload<'a> {
                 .filter_map(|id| finished.get(id).copied());
             let before: Vec<_> =
                 earlier.chain(failed).filter(|done| done.at <= submitted).chain([job]).collect();
-            let tail = between(stage.last_finish.unwrap_or(submitted), ended);
+            let tail = between(stage.last_finish.unwrap_or(submitted).max(submitted), ended);
             let work = Work::Stage { stage, durations: change::recorded(stage), tail };
             let done = Done { at: ended, ..self.add(work, &before, submitted) };
             finished.insert(stage.key.id, done);
@@ -150,7 +159,7 @@ impl<'a> Workload<'a> {
             ready,
             delay: between(ready, at),
             waits_for: after.len() as u32,
-            followers: Vec::new(),
+            ..Step::default()
         });
         Done { step, at: at.max(ready) }
     }

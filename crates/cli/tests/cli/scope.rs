@@ -14,7 +14,9 @@ fn one_query_is_diagnosed_as_if_it_were_the_whole() {
     assert_time_adds_up(&part);
 
     let since = json(&[&log, "--since", part["application"]["started_at"].as_str().unwrap()]);
-    assert_eq!(since["application"], part["application"]);
+    for field in ["started_at", "jobs", "stages", "tasks"] {
+        assert_eq!(since["application"][field], part["application"][field]);
+    }
 }
 
 #[test]
@@ -47,4 +49,11 @@ fn a_time_can_be_typed_in_the_usual_ways() {
     }
     assert!(run(&[&log, "--since", "2999-01-01"]).refusal().contains("no job or query"));
     assert!(run(&[&log, "--since", "teatime"]).refusal().contains("expected a time"));
+}
+
+#[test]
+fn the_tail_of_a_run_keeps_the_drivers_time() {
+    let report = json(&[&recording("matching-in-the-driver"), "--since", "2020-01-02"]);
+    assert_eq!(report["findings"][0]["cause"], "driver-bound");
+    assert_eq!(report["application"]["outcome_basis"], "driver-log");
 }

@@ -46,7 +46,7 @@ impl Imbalance {
         let of_task =
             |metric, value, unit| draft::evidence(facts.run, outlier.position, metric, value, unit);
         let sure = factor >= PLAINLY_UNEVEN
-            && (from_shuffle || !reads_cache(facts) && facts.stage.counts.succeeded >= 4);
+            && (from_shuffle || !facts.reads_cache() && facts.stage.counts.succeeded >= 4);
         Some(Self {
             cause,
             confidence: if sure { Confidence::High } else { Confidence::Medium },
@@ -68,10 +68,6 @@ impl Imbalance {
     }
 }
 
-fn reads_cache(facts: &StageFacts) -> bool {
-    facts.stage.rdds.iter().any(|rdd| rdd.level.is_cached())
-}
-
 /// The cause, and the subject of a sentence about the outsized piece.
 pub(crate) fn skew_kind(facts: &StageFacts, from_shuffle: bool) -> (Cause, String) {
     let operators = facts.operators();
@@ -84,7 +80,7 @@ pub(crate) fn skew_kind(facts: &StageFacts, from_shuffle: bool) -> (Cause, Strin
     match (from_shuffle, operators.joins()) {
         (false, _) => (
             Cause::SkewedInput,
-            if reads_cache(facts) { "One cached or input partition" } else { "One input split" }
+            if facts.reads_cache() { "One cached or input partition" } else { "One input split" }
                 .to_owned(),
         ),
         (true, true) => (Cause::SkewedJoin, format!("One partition of the join{}", keyed("on"))),

@@ -6,6 +6,7 @@ pub(crate) mod histogram;
 mod imbalance;
 mod node;
 mod operators;
+mod plans;
 mod small_side;
 mod spells;
 mod spending;
@@ -25,6 +26,7 @@ pub(crate) use heap::Heap;
 pub(crate) use imbalance::{Imbalance, skew_kind};
 pub(crate) use node::{Node, without_expression_ids};
 pub(crate) use operators::Operators;
+pub(crate) use plans::Plans;
 pub(crate) use small_side::SmallSide;
 pub(crate) use spells::{Spells, length};
 pub(crate) use spending::Spending;
@@ -52,13 +54,18 @@ pub(crate) struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    pub fn of(run: &'a Run, incidents: &'a Incidents<'a>, config: &'a Config) -> Self {
+    pub fn of(
+        run: &'a Run,
+        plans: &'a Plans<'a>,
+        incidents: &'a Incidents<'a>,
+        config: &'a Config,
+    ) -> Self {
         let timeline = Timeline::of(run);
         let stages = run
             .stages
             .values()
             .zip(timeline::wall_shares(run))
-            .map(|(stage, share)| StageFacts::of(run, stage, share, &timeline))
+            .map(|(stage, share)| StageFacts::of(run, plans, stage, share, &timeline))
             .collect();
         let duration = length([timeline.interval]);
         // With stages dropped, the time that they took would pass for idleness.

@@ -2,13 +2,14 @@
 
 use std::ops::Deref;
 
-use sparkwhy_model::{PlanNode, Run, SqlExecution, Stage};
+use sparkwhy_model::{PlanNode, Stage};
 use sparkwhy_report::human;
+
+use super::plans::PlanIndex;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'a> {
-    pub(super) run: &'a Run,
-    pub(super) sql: &'a SqlExecution,
+    pub(super) plan: &'a PlanIndex<'a>,
     /// The stage from which it is seen, whose own figures come first.
     pub(super) stage: &'a Stage,
     pub place: usize,
@@ -29,6 +30,8 @@ const WRAPPERS: &[&str] = &[
     "ResizeBatches",
     "AdaptiveSparkPlan",
     "PhotonAdapter",
+    "PhotonShuffleMapStage",
+    "PhotonResultStage",
 ];
 /// Spark's names for a count of rows, then vendors'.
 const ROW_COUNTS: &[&str] = &[
@@ -43,7 +46,7 @@ impl Deref for Node<'_> {
     type Target = PlanNode;
 
     fn deref(&self) -> &PlanNode {
-        &self.sql.plan.nodes[self.place]
+        &self.plan.sql.plan.nodes[self.place]
     }
 }
 
@@ -57,35 +60,41 @@ impl<'a> Node<'a> {
         words.iter().any(|word| self.description.contains(word))
     }
 
+    pub fn is_wrapper(&self) -> bool {
+        self.is(WRAPPERS)
+    }
+
     pub fn is_shuffle(&self) -> bool {
         self.is(&["Exchange"]) && !self.is(&["Broadcast"])
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        self.sql
-            .plan
+        self.plan
             .children(self.place)
-            .map(move |(place, _)| Self { place, ..self })
+            .map(move |place| Self { place, ..self })
             .filter(|child| !child.name.starts_with("Subquery"))
     }
 
     /// The operators above it, nearest first, without wrappers.
     pub fn above(self) -> impl Iterator<Item = Self> {
-        let parent = |node: &Self| Some(Self { place: node.sql.plan.parent(node.place)?, ..*node });
-        std::iter::successors(parent(&self), parent).filter(|node| !node.is(WRAPPERS))
+        let parent = |node: &Self| Some(Self { place: node.plan.parent(node.place)?, ..*node });
+        std::iter::successors(parent(&self), parent).filter(|node| !node.is_wrapper())
     }
 
     /// Itself and the chain of first inputs below it, without wrappers.
     pub fn downwards(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), |node| node.children().next())
-            .filter(|node| !node.is(WRAPPERS))
+            .filter(|node| !node.is_wrapper())
     }
 
     pub fn metric(&self, name: &str) -> Option<i64> {
         let id = self.metrics.iter().find(|metric| metric.name == name)?.accumulator;
         let of_stage = |stage: &Stage| Some(stage.sql_totals.get(&id)?.sum);
-        let of_driver =
-            || Some(self.sql.driver_metrics.get(&id)?.iter().copied().fold(0, i64::saturating_add));
+        let of_driver = || {
+            Some(
+                self.plan.sql.driver_metrics.get(&id)?.iter().copied().fold(0, i64::saturating_add),
+            )
+        };
         let elsewhere = || self.reporter(name).and_then(of_stage);
         of_stage(self.stage).or_else(of_driver).or_else(elsewhere)
     }
@@ -93,14 +102,19 @@ impl<'a> Node<'a> {
     /// The first stage of the query whose tasks reported the metric.
     pub fn reporter(&self, name: &str) -> Option<&'a Stage> {
         let id = self.metrics.iter().find(|metric| metric.name == name)?.accumulator;
-        let mut stages =
-            self.sql.stage_ids.iter().filter_map(|id| self.run.attempts_of(*id).next());
-        stages.find(|stage| stage.sql_totals.contains_key(&id))
+        self.plan.reporter(id)
     }
 
     /// The stage that wrote this shuffle.
     pub fn writer(&self) -> Option<&'a Stage> {
         self.reporter("shuffle bytes written")
+    }
+
+    /// The shuffle that it reads with nothing but a sort in between.
+    pub fn shuffle_below(self) -> Option<Self> {
+        self.downwards()
+            .find(|node| !node.is(&["Sort"]) || node.is(&["Join", "Aggregate"]))
+            .filter(Self::is_shuffle)
     }
 
     /// The rows that it puts out. An operator that does not count them passes on its input's.

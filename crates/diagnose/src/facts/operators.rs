@@ -1,28 +1,26 @@
 //! Which SQL operators, or RDD operations, a stage ran.
 
-use sparkwhy_model::{Plan, PlanNode, Run, Stage};
+use sparkwhy_model::{Metric, Stage};
 
-use super::Node;
+use super::plans::{PlanIndex, is_exchange};
+use super::{Node, Plans};
 
 const PYTHON: &[&str] = &["Python", "Pandas", "InArrow"];
 
 pub(crate) struct Operators<'a> {
     stage: &'a Stage,
+    plan: Option<&'a PlanIndex<'a>>,
     /// From the stage's output down to its inputs.
     nodes: Vec<Node<'a>>,
 }
 
 impl<'a> Operators<'a> {
-    pub(super) fn of(run: &'a Run, stage: &'a Stage) -> Self {
-        let nodes = run.sql_of(stage).into_iter().flat_map(|sql| {
-            places_of(&sql.plan, stage).into_iter().map(move |place| Node {
-                run,
-                sql,
-                stage,
-                place,
-            })
+    pub(super) fn of(plans: &'a Plans<'a>, stage: &'a Stage) -> Self {
+        let plan = plans.of_stage(stage);
+        let nodes = plan.into_iter().flat_map(|plan| {
+            plan.places_of(stage).into_iter().map(move |place| Node { plan, stage, place })
         });
-        Self { stage, nodes: nodes.collect() }
+        Self { stage, plan, nodes: nodes.collect() }
     }
 
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node<'a>> + '_ {
@@ -66,6 +64,20 @@ impl<'a> Operators<'a> {
 
     pub fn reads_jdbc(&self) -> bool {
         self.includes(&["JDBC", "Jdbc"])
+    }
+
+    /// Spark plans the rows of a JDBC write apart, so only the command above them is in the plan.
+    pub fn writes_jdbc(&self) -> bool {
+        let is_command = |plan: &PlanIndex| {
+            plan.sql
+                .plan
+                .nodes
+                .iter()
+                .take(3)
+                .any(|node| node.description.contains("JdbcRelationProvider"))
+        };
+        self.stage.totals[Metric::ShuffleWriteBytes] == 0
+            && (self.stage.name.starts_with("jdbc at") || self.plan.is_some_and(is_command))
     }
 
     pub fn has_rdd_operation(&self, names: &[&str]) -> bool {
@@ -129,65 +141,4 @@ impl<'a> Operators<'a> {
                 || above.is(&["SortMergeJoin", "ShuffledHashJoin"])
         })
     }
-}
-
-fn is_exchange(node: &PlanNode) -> bool {
-    node.name.contains("Exchange")
-}
-
-/// Exchanges cut a plan into the pieces that stages run. A stage ran a piece if it reported one
-/// of its metrics, or, when all its tasks died, if its RDDs name the piece's generated code.
-fn places_of(plan: &Plan, stage: &Stage) -> Vec<usize> {
-    let mut piece_of = Vec::with_capacity(plan.nodes.len());
-    let mut open: Vec<(u32, usize)> = Vec::new();
-    let mut ran = foldhash::HashSet::default();
-    for (place, node) in plan.nodes.iter().enumerate() {
-        open.truncate(open.partition_point(|(depth, _)| *depth < node.depth));
-        // An exchange has metrics from the stages on both its sides, so it belongs to neither.
-        if is_exchange(node) || node.name.starts_with("Subquery") {
-            open.push((node.depth, place + 1));
-            piece_of.push(None);
-            continue;
-        }
-        let piece = open.last().map_or(0, |(_, piece)| *piece);
-        piece_of.push(Some(piece));
-        let reported =
-            node.metrics.iter().any(|metric| stage.sql_totals.contains_key(&metric.accumulator));
-        let named = || {
-            node.name.starts_with("WholeStageCodegen (")
-                && stage.rdds.iter().any(|rdd| rdd.operation == node.name)
-        };
-        if reported || stage.sql_totals.is_empty() && named() {
-            ran.insert(piece);
-        }
-    }
-    if ran.is_empty() && stage.counts.succeeded == 0 {
-        ran.extend(piece_with_its_operations(plan, stage, &piece_of));
-    }
-    (0..plan.nodes.len())
-        .filter(|place| piece_of[*place].is_some_and(|piece| ran.contains(&piece)))
-        .collect()
-}
-
-/// Without generated code, the only piece that has every operator that the stage's RDDs name.
-fn piece_with_its_operations(
-    plan: &Plan,
-    stage: &Stage,
-    piece_of: &[Option<usize>],
-) -> Option<usize> {
-    let pieces_with = |name: &str| -> foldhash::HashSet<usize> {
-        plan.nodes
-            .iter()
-            .zip(piece_of)
-            .filter(|(node, _)| node.name == name)
-            .filter_map(|(_, piece)| *piece)
-            .collect()
-    };
-    let candidates = stage
-        .rdds
-        .iter()
-        .map(|rdd| pieces_with(&rdd.operation))
-        .filter(|pieces| !pieces.is_empty());
-    let common = candidates.reduce(|common, pieces| &common & &pieces)?;
-    common.iter().next().copied().filter(|_| common.len() == 1)
 }

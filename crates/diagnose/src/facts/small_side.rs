@@ -19,7 +19,7 @@ pub(crate) struct SmallSide<'a> {
 
 impl<'a> SmallSide<'a> {
     pub fn of(stage: &StageFacts, join: Node<'a>) -> Option<Self> {
-        let sides: Vec<_> = join.children().map(shuffle_below).collect::<Option<_>>()?;
+        let sides: Vec<_> = join.children().map(shuffled_size).collect::<Option<_>>()?;
         let (name, (small, bytes), (large, large_bytes), types): (_, _, _, &[&str]) = match sides[..]
         {
             [left, right] if right.1 <= left.1 => {
@@ -37,10 +37,7 @@ impl<'a> SmallSide<'a> {
     }
 }
 
-fn shuffle_below(side: Node) -> Option<(Node, i64)> {
-    let exchange = side
-        .downwards()
-        .find(|node| !node.is(&["Sort"]) || node.is(&["Join"]))
-        .filter(Node::is_shuffle)?;
+fn shuffled_size(side: Node) -> Option<(Node, i64)> {
+    let exchange = side.shuffle_below()?;
     Some((exchange, exchange.metric("data size")?))
 }

@@ -1,11 +1,11 @@
 use std::cell::OnceCell;
 
 use serde_json::Value;
-use sparkwhy_model::{Executor, Measure, Metric, Run, Stage};
+use sparkwhy_model::{Executor, Extent, Measure, Metric, Run, Stage};
 use sparkwhy_report::{Activity, Evidence, Location, Ratios, StageRef, Unit};
 use sparkwhy_simulate::{Change, Edit};
 
-use super::{Node, Operators, Spending, Timeline};
+use super::{Node, Operators, Plans, Spending, Timeline};
 use crate::{draft, trace};
 
 const SHUFFLED_ROWS_PER_MS: i64 = 4000;
@@ -17,6 +17,8 @@ const MOST_MS_A_FILE: i64 = 200;
 const USUAL_GC_SHARE: f64 = 0.05;
 /// JVMs are cold until stages have run for this long.
 const COLD_MS: i64 = 2000;
+const LIBRARIES: &[&str] =
+    &["org.apache.spark.ml", "org.apache.spark.graphx", "org.graphframes", "ml.dmlc"];
 
 pub(crate) struct StageFacts<'a> {
     pub run: &'a Run,
@@ -28,6 +30,7 @@ pub(crate) struct StageFacts<'a> {
     stated_slots: i64,
     /// It is among the first of the run, in which JVMs load classes and compile code.
     pub is_cold: bool,
+    plans: &'a Plans<'a>,
     operators: OnceCell<Operators<'a>>,
     spending: OnceCell<Spending>,
 }
@@ -51,18 +54,25 @@ pub(crate) fn ratios(stage: &Stage) -> Ratios {
 }
 
 impl<'a> StageFacts<'a> {
-    pub(super) fn of(run: &'a Run, stage: &'a Stage, wall_share: f64, timeline: &Timeline) -> Self {
+    pub(super) fn of(
+        run: &'a Run,
+        plans: &'a Plans<'a>,
+        stage: &'a Stage,
+        wall_share: f64,
+        timeline: &Timeline,
+    ) -> Self {
         let wall = stage.duration().unwrap_or(0);
         let start = stage.started().unwrap_or(0);
         let waited = timeline.without_slots.overlap((start, start.saturating_add(wall)));
         Self {
             run,
+            plans,
             stage,
             wall,
             stated_slots: timeline.slots_at(start.saturating_add(waited + (wall - waited) / 2)),
             is_cold: timeline.between_stages.overlap((timeline.interval.0, start))
                 >= start.saturating_sub(timeline.interval.0) - COLD_MS
-                && !run.is_part,
+                && run.extent == Extent::Whole,
             spending: OnceCell::new(),
             wall_share,
             ratios: ratios(stage),
@@ -75,7 +85,7 @@ impl<'a> StageFacts<'a> {
     }
 
     pub fn operators(&self) -> &Operators<'a> {
-        self.operators.get_or_init(|| Operators::of(self.run, self.stage))
+        self.operators.get_or_init(|| Operators::of(self.plans, self.stage))
     }
 
     pub fn location(&self) -> Option<Location> {
@@ -132,6 +142,16 @@ impl<'a> StageFacts<'a> {
         description.is_some_and(|text| text.starts_with("Listing leaf files"))
     }
 
+    /// A library such as MLlib submitted it, so its loops and functions are not the job's own.
+    pub fn is_library_work(&self) -> bool {
+        let caller = self.stage.call_stack.lines().nth(1).unwrap_or_default();
+        LIBRARIES.iter().any(|package| caller.starts_with(package))
+    }
+
+    pub fn reads_cache(&self) -> bool {
+        self.stage.rdds.iter().any(|rdd| rdd.level.is_cached())
+    }
+
     /// GC time above what a well-sized JVM still spends.
     pub fn excess_gc(&self) -> i64 {
         let gc = self.spending()[Activity::Gc];
@@ -164,11 +184,12 @@ impl<'a> StageFacts<'a> {
     /// Whether its tasks read or write files or an outside store.
     pub fn uses_a_store(&self) -> bool {
         let (totals, operators) = (&self.stage.totals, self.operators());
-        let reads_cache = self.stage.rdds.iter().any(|rdd| rdd.level.is_cached());
+
         totals[Metric::OutputBytes] > 0
-            || totals[Metric::InputBytes] > 0 && !reads_cache
+            || totals[Metric::InputBytes] > 0 && !self.reads_cache()
             || operators.scan().is_some()
             || operators.reads_jdbc()
+            || operators.writes_jdbc()
     }
 
     /// The first attempts of the stages that wrote its shuffle input; `None` for one not in the log.

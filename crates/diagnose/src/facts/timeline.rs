@@ -1,20 +1,24 @@
 //! What the application was doing, and how many slots it had, at each moment.
 
-use sparkwhy_model::{Millis, Run};
+use sparkwhy_model::{Extent, Millis, Run};
 
 use super::Spells;
 use crate::failure::Clock;
 
-/// Parts of the names that shells, notebooks and SQL servers give their applications.
+/// How the names begin that shells, notebooks and SQL servers give their applications.
 const SESSIONS: &[&str] = &[
-    "shell",
-    "thrift",
+    "spark shell",
+    "pysparkshell",
+    "pyspark-shell",
+    "databricks shell",
+    "thrift jdbc/odbc server",
+    "org.apache.spark.sql.hive.thriftserver",
     "sparksql::",
-    "livy",
+    "livy-session",
     "zeppelin",
-    "connect server",
-    "kyuubi",
-    "notebook",
+    "spark connect server",
+    "org.apache.spark.sql.connect",
+    "kyuubi_",
     "jupyter",
 ];
 /// No batch job thinks this long between two Spark jobs; someone has left it open.
@@ -95,14 +99,15 @@ impl Timeline {
 
 fn idle(run: &Run, between_stages: &Spells) -> Spells {
     let name = run.application.name.as_deref().unwrap_or_default().to_lowercase();
-    let is_session = !run.is_part && SESSIONS.iter().any(|word| name.contains(word))
+    let is_session = SESSIONS.iter().any(|word| name.starts_with(word))
         || run.settings.stated("spark.repl.class.uri").is_some();
     // DStreams leave no events of their own.
     let has_dstreams = run
         .jobs
         .values()
         .any(|job| job.description.as_ref().is_some_and(|text| text.starts_with("Streaming job")));
-    let is_shared = is_session || has_dstreams || !run.streams.is_empty() || run.is_part;
+    let is_shared =
+        is_session || has_dstreams || !run.streams.is_empty() || run.extent == Extent::Selection;
     let batches =
         run.streams.values().flat_map(|stream| &stream.batches).filter_map(|batch| {
             Some((batch.started?, batch.started?.saturating_add(batch.duration)))

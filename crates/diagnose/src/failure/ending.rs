@@ -171,10 +171,9 @@ fn standing(
         }),
         () if incident.mentions(&["Job aborted due to stage failure"]) => Some(Standing::FailedJob),
         () if uncaught => Some(Standing::Uncaught),
-        () if incident.mentions(&[
-            "cancelled because SparkContext was shut down",
-            "cancelled part of cancelled job group",
-        ]) && !incident.mentions(&["tream"]) =>
+        () if !incident.mentions(&["tream"])
+            && (incident.mentions(&["cancelled because SparkContext was shut down"])
+                || cancels_a_users_group(&record.text)) =>
         {
             Some(Standing::FailedQuery)
         }
@@ -188,4 +187,11 @@ fn standing(
         () if record.kind >= RecordKind::Error || is_printed => Some(Standing::Error),
         () => Some(Standing::Remark),
     }
+}
+
+/// Spark names the groups of its streams and broadcasts with a UUID, and cancels them as a matter of course.
+fn cancels_a_users_group(text: &str) -> bool {
+    let is_uuid = |group: &str| group.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    text.split_once("cancelled part of cancelled job group")
+        .is_some_and(|(_, rest)| !rest.split_whitespace().next().is_some_and(is_uuid))
 }

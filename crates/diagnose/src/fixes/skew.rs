@@ -46,7 +46,13 @@ fn for_join(facts: &StageFacts, sizes: Option<(i64, i64)>, find_keys: String) ->
     } else if fix.conf.is_empty() {
         let keeps_nulls = join.is_some_and(|join| join.says(&["Outer", "Anti"]));
         fix.advice.push(format!("Join the hot keys apart, with a broadcast of their few partners.{}", if keeps_nulls { " Null keys match nothing and all land in one partition: keep them out of the join and add them back." } else { "" }));
+        // The snippet joins on shared names, and a broadcast side cannot keep its unmatched rows.
+        let fits = join.is_some_and(|join| {
+            join.list_after(" [") == join.list_after("], [")
+                && !join.says(&["FullOuter", "RightOuter"])
+        });
         fix.snippet = columns(facts)
+            .filter(|_| fits)
             .and_then(|columns| {
                 let first = columns.first()?;
                 Some(vec![
@@ -125,6 +131,11 @@ fn adaptive_split(
     if join.name.contains("skew=true") {
         return advice([
             "Adaptive execution split this join already, and what is left of the partition cannot be split further.",
+        ]);
+    }
+    if join.children().any(|side| side.shuffle_below().is_none()) {
+        return advice([
+            "Adaptive execution splits a join only if both sides come straight from a shuffle. Here one is bucketed, cached, or partitioned by an earlier operator.",
         ]);
     }
     let reused = facts.operators().partitioning_is_reused_above(join);

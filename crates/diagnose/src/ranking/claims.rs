@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use sparkwhy_model::StageKey;
+use sparkwhy_report::Severity;
 use sparkwhy_simulate::Change;
 
 use super::faults::Fault;
@@ -22,7 +23,7 @@ pub(super) fn settle(facts: &Facts, faults: Vec<Fault>) -> Vec<Fault> {
         .flat_map(|fault| &fault.draft.stages)
         .map(|stage| stage.id)
         .collect();
-    contenders.sort_by_key(|fault| Reverse(merit(fault)));
+    contenders.sort_by_key(|fault| Reverse((fault.draft.ceiling > Severity::Info, merit(fault))));
     let (mut claimed, mut in_driver) = (BTreeSet::new(), Change::default());
     let most = kept.len() + MOST_PRICED;
     for fault in contenders.into_iter().filter(|fault| fault.estimate > 0) {

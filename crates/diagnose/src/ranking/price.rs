@@ -1,7 +1,7 @@
 //! What a fault costs, and how grave that is.
 
 use sparkwhy_model::StageKey;
-use sparkwhy_report::{Saving, Severity};
+use sparkwhy_report::{Cause, Confidence, Saving, Severity};
 use sparkwhy_simulate::Edit;
 
 use super::faults::Fault;
@@ -63,6 +63,13 @@ impl Price {
                 )
             }
         };
+        // A guess is never critical.
+        let is_guess = draft.confidence == Confidence::Low && draft.cause != Cause::Unknown;
+        let severity = severity.min(draft.ceiling).min(if is_guess {
+            Severity::Warning
+        } else {
+            Severity::Critical
+        });
         Some(Self { severity, saving: Some(Saving { wall_ms, core_ms }), weight: wall_ms })
     }
 }
@@ -92,9 +99,11 @@ pub(super) fn estimate(facts: &Facts, draft: &Draft) -> i64 {
     }
     let of_stage = |(key, edit): (&StageKey, &Edit)| {
         let stage = facts.stage(*key)?;
+        let slots =
+            if change.no_releases { facts.timeline.most_slots().max(1) } else { stage.slots() };
         let span = |edit: &Edit| {
             let durations = edit.apply(stage.stage);
-            (durations.iter().copied().fold(0, i64::saturating_add) / stage.slots())
+            (durations.iter().copied().fold(0, i64::saturating_add) / slots)
                 .max(durations.into_iter().max().unwrap_or(0))
         };
         let left = if let Edit::Scale(share) = edit {

@@ -1,3 +1,4 @@
+use sparkwhy_model::Extent;
 use sparkwhy_report::{Activity, Cause, Confidence, Outcome, Symptom, Unit, human};
 
 use crate::draft::Draft;
@@ -17,8 +18,9 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(facts: &Facts) -> Vec<Draft> {
     // A run that goes on, or went wrong, might have read it yet.
-    let is_whole =
-        facts.ending.is(Outcome::Succeeded) && !facts.run.is_part && facts.run.retired.stages == 0;
+    let is_whole = facts.ending.is(Outcome::Succeeded)
+        && facts.run.extent == Extent::Whole
+        && facts.run.retired.stages == 0;
     let unused = Cache::all(facts).filter(|cache| is_whole && cache.rereaders().next().is_none());
     let draft = |cache: Cache| {
         let filler = cache.filler();

@@ -12,8 +12,8 @@ pub(crate) const RULE: Rule = Rule {
     id: "cache-overflow",
     causes: &[Cause::CacheThrash],
     explanation: &[
-        "A cache does not fit in memory, so later stages compute its rows again or read them from \
-         disk.",
+        "A cache does not fit in memory, and the stages that should only read it take at least \
+         30% as long, task for task, as the one that filled it.",
         "The signs are evictions in the event log, an executor's \"Not enough space to cache\", \
          the cached plan's operators reporting rows in a later stage, or tasks that read no \
          cached bytes.",

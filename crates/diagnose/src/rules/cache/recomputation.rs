@@ -38,9 +38,7 @@ pub(crate) const RULE: Rule = Rule {
 fn check(_: &Facts, stages: &[&StageFacts]) -> Vec<Draft> {
     let mut alike = std::collections::BTreeMap::<_, Vec<_>>::new();
     for stage in stages.iter().filter(|stage| {
-        stage.stage.key.attempt == 0
-            && stage.run.streams.is_empty()
-            && !stage.stage.rdds.iter().any(|rdd| rdd.level.is_cached())
+        stage.stage.key.attempt == 0 && stage.run.streams.is_empty() && !stage.reads_cache()
     }) {
         alike.entry(lineage(stage)).or_default().push(*stage);
     }
@@ -67,7 +65,9 @@ fn lineage(stage: &StageFacts) -> Option<(String, i64)> {
             .split_once(label)
             .map(|(_, rest)| without_expression_ids(rest.split(']').next().unwrap_or(rest)))
     });
-    let source = if source[0].is_some() { format!("{source:?}") } else { leaf.label() };
+    // A plan cuts long paths short, so two tables can differ only in what was read.
+    let read = ["number of files read", "size of files read"].map(|name| leaf.metric(name));
+    let source = if source[0].is_some() { format!("{source:?} {read:?}") } else { leaf.label() };
     let functions = leaf
         .above()
         .take_while(|node| {

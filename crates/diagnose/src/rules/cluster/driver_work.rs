@@ -1,4 +1,4 @@
-use sparkwhy_model::Millis;
+use sparkwhy_model::{Metric, Millis};
 use sparkwhy_report::{Cause, Confidence, Outcome, Side, Symptom, Unit, human};
 use sparkwhy_simulate::Change;
 
@@ -10,6 +10,7 @@ const START_UP_MS: i64 = 10_000;
 const PLANNING_MS: i64 = 2000;
 const TINY_MS: i64 = 500;
 const FEWEST_JOBS: usize = 40;
+const BUSY: f64 = 0.5;
 const LEFT: f64 = 0.1;
 
 pub(crate) const RULE: Rule = Rule {
@@ -21,7 +22,8 @@ pub(crate) const RULE: Rule = Rule {
         "The first 10 s of an application and 2 s of every other gap are allowed for start-up and \
          planning. A stream that waits for its trigger and a notebook that waits for its user are \
          idle, not busy. Tiny jobs are 40 or more from one place, each with under half a second \
-         of tasks.",
+         of tasks. A library's loop, and one that keeps the slots busy on a cache, are how \
+         iterative algorithms work.",
         "The replay keeps only the allowances, and a tenth of the tiny jobs' tasks.",
     ],
     depth: Depth::Activity,
@@ -73,13 +75,19 @@ fn long_gaps(facts: &Facts, working: &Spells) -> Option<Draft> {
         human::duration(length(working.iter())),
         human::duration(whole((from, to)))
     );
-    let cure = match in_query {
-        true => {
-            "The gap is inside a query, so it is planning, listing or committing files: checkpoint to cut a long plan, and write fewer files."
+    let commits = before.filter(|stage| in_query && stage.stage.totals[Metric::OutputBytes] > 0);
+    let cure = match commits {
+        Some(stage) => {
+            let files = stage.operators().write().and_then(|write| write.metric("number of written files"));
+            format!("The gap follows a write, so the driver is committing its {} and updating the catalog. Write fewer files and partitions; on an object store, use its own committer or a table format, which rename nothing.", files.map_or("files".into(), |files| human::counted(files, "file")))
         }
-        false => {
-            "Move what the driver does there into Spark, such as a loop over collected rows; or do it before the session starts, or after it stops."
-        }
+        None if in_query => "The gap is inside a query, so it is planning or listing files: checkpoint to cut a long plan, and name the partitions that are needed.".into(),
+        None => "Move what the driver does there into Spark, such as a loop over collected rows; or do it before the session starts, or after it stops.".into(),
+    };
+    let alternatives: &[_] = match commits {
+        Some(_) => &[Cause::SmallFilesWritten],
+        None if before.is_none() || in_query => &[Cause::SlowListing],
+        None => &[],
     };
     let anchor = before.or(next)?;
     let draft = Draft::new(
@@ -88,7 +96,7 @@ fn long_gaps(facts: &Facts, working: &Spells) -> Option<Draft> {
         if in_query || to == end { Confidence::Medium } else { Confidence::High },
         summary,
     )
-    .or(if before.is_none() || in_query { &[Cause::SlowListing] } else { &[] })
+    .or(alternatives)
     .showing([anchor.evidence("time with no task running", length(working.iter()), Unit::Ms)])
     .advising([cure])
     .cured_as(Change { driver: gaps.iter().collect(), ..Change::default() });
@@ -97,9 +105,9 @@ fn long_gaps(facts: &Facts, working: &Spells) -> Option<Draft> {
 
 fn tiny_jobs(facts: &Facts, working: &Spells) -> Option<Draft> {
     let mut by_name = std::collections::BTreeMap::<_, Vec<_>>::new();
-    for stage in
-        facts.stages.iter().filter(|stage| stage.wall < TINY_MS && facts.run.streams.is_empty())
-    {
+    for stage in facts.stages.iter().filter(|stage| {
+        stage.wall < TINY_MS && !stage.is_library_work() && facts.run.streams.is_empty()
+    }) {
         by_name.entry(stage.stage.name.as_str()).or_default().push(stage);
     }
     let jobs_of = |stages: &[&StageFacts]| {
@@ -116,11 +124,15 @@ fn tiny_jobs(facts: &Facts, working: &Spells) -> Option<Draft> {
         stages.iter().map(|stage| stage.stage.successful_run_time).fold(0, i64::saturating_add);
     let took = length(hand_overs.iter())
         .saturating_add(stages.iter().map(|stage| stage.wall_share).sum::<f64>() as i64);
+    let busy_share = ratio(busy, took.saturating_mul(first.slots())).min(1.0);
+    if busy_share >= BUSY && stages.iter().all(|stage| stage.reads_cache()) {
+        return None;
+    }
     let summary = format!(
         "The driver launches {} one after another, which take {} and keep the slots {} busy.",
         human::counted(jobs_of(&stages) as u64, "tiny job"),
         human::duration(took),
-        human::percent(ratio(busy, took.saturating_mul(first.slots())).min(1.0))
+        human::percent(busy_share)
     );
     let draft = Draft::new(Cause::DriverBound, Symptom::Idle, Confidence::Medium, summary)
         .showing([first.evidence("tiny jobs", jobs_of(&stages), Unit::Count)])

@@ -1,4 +1,4 @@
-use sparkwhy_report::{Cause, Confidence, Symptom, Unit, human};
+use sparkwhy_report::{Cause, Confidence, Severity, Symptom, Unit, human};
 use sparkwhy_simulate::Change;
 
 use crate::draft::Draft;
@@ -7,6 +7,7 @@ use crate::fixes;
 use crate::rules::{Check, Depth, Rule};
 
 const WAVES: i64 = 24;
+const WARNING_WAVES: i64 = 100;
 const WAVES_UNDER_A_LIMIT: i64 = 8;
 const SHORTEST_TASK_MS: i64 = 250;
 const MOST_OF_THE_RUN: f64 = 0.5;
@@ -19,7 +20,8 @@ pub(crate) const RULE: Rule = Rule {
         "For most of the run, tasks of a quarter of a second or more queue for slots in 24 waves or \
          more, or in 8 on a single executor or at dynamic allocation's maximum.",
         "Queueing is how Spark is meant to work, so any other account of the same stages comes \
-         first. More executors cut the time and not the cost.",
+         first. More executors cut the time and not the cost. It is a warning only under such a \
+         limit, on two executors or from 100 waves, and never critical.",
         "The replay has four times the slots, or twice where more would gain little.",
     ],
     depth: Depth::Activity,
@@ -27,7 +29,8 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(facts: &Facts) -> Vec<Draft> {
-    let waves = if is_held_to_a_limit(facts) { WAVES_UNDER_A_LIMIT } else { WAVES };
+    let is_limited = is_held_to_a_limit(facts);
+    let waves = if is_limited { WAVES_UNDER_A_LIMIT } else { WAVES };
     let queues = |stage: &&StageFacts| {
         stage.tasks() >= waves.saturating_mul(stage.slots())
             && stage.stage.task_duration / stage.tasks() >= SHORTEST_TASK_MS
@@ -49,9 +52,11 @@ fn check(facts: &Facts) -> Vec<Draft> {
         human::counted(worst.tasks(), "task"),
         human::counted(worst.slots(), "slot")
     );
+    let is_grave = is_limited || executors <= 2 || worst.tasks() / worst.slots() >= WARNING_WAVES;
     let draft = Draft::new(Cause::TooFewExecutors, Symptom::Slow, Confidence::Medium, summary)
         .showing([worst.evidence("time with tasks queued", queued, Unit::Ms)])
         .fixed_by(fixes::executors(worst, executors.max(1) * factor))
+        .at_most(if is_grave { Severity::Warning } else { Severity::Info })
         .cured_as(Change::of_slots(factor as f64));
     vec![Draft {
         identity: "slots".into(),
@@ -62,12 +67,12 @@ fn check(facts: &Facts) -> Vec<Draft> {
 
 /// It ran on a single executor, or dynamic allocation wanted more than it was allowed.
 fn is_held_to_a_limit(facts: &Facts) -> bool {
-    let workers = facts
-        .run
-        .executors
-        .iter()
-        .filter(|executor| executor.cores > 0 && !executor.is_driver())
-        .count();
-    let most = facts.run.settings.number("spark.dynamicAllocation.maxExecutors");
-    workers == 1 || most.is_some_and(|most| workers as f64 >= most)
+    let settings = &facts.run.settings;
+    let worker =
+        facts.run.executors.iter().find(|executor| executor.slots > 0 && !executor.is_driver());
+    let at_once = worker.map_or(0, |worker| facts.timeline.most_slots() / i64::from(worker.slots));
+    let most = settings
+        .number("spark.dynamicAllocation.maxExecutors")
+        .filter(|_| settings.is_on("spark.dynamicAllocation.enabled"));
+    at_once == 1 || most.is_some_and(|most| at_once as f64 >= most)
 }

@@ -1,4 +1,4 @@
-use sparkwhy_model::Peak;
+use sparkwhy_model::{Extent, Peak};
 use sparkwhy_report::{Cause, Confidence, Severity, Symptom, Unit, human};
 use sparkwhy_settings::units::{GIB, spell_bytes};
 
@@ -38,7 +38,7 @@ fn check(facts: &Facts) -> Vec<Draft> {
             && heap >= SMALLEST_HEAP
             && ratio(peak, heap) < MOST_USED
             && !was_strained
-            && !facts.run.is_part
+            && facts.run.extent == Extent::Whole
     });
     let draft = stage.map(|stage| {
         let wanted = (peak.saturating_mul(2) / GIB + 1).max(2) * GIB;

@@ -15,7 +15,7 @@ pub(crate) const RULE: Rule = Rule {
     id: "small-files-read",
     causes: &[Cause::SmallFilesRead],
     explanation: &[
-        "A scan opens 200 files or more, of under 4 MiB on average.",
+        "A scan opens 200 files or more, at least four for each slot, of under 4 MiB on average.",
         "An RDD's file read has no such count, but runs a task for each file.",
         "The replay keeps the time that the same rows and bytes take from large files, and drops \
          the job that listed them.",
@@ -34,7 +34,7 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
     });
     let reads_files = stage.stage.parents.is_empty()
         && totals[Metric::InputBytes] > 0
-        && !stage.stage.rdds.iter().any(|rdd| rdd.level.is_cached())
+        && !stage.reads_cache()
         && stage.stage.rdds.iter().any(|rdd| {
             ["textFile", "hadoopFile", "sequenceFile", "newAPIHadoop"]
                 .iter()

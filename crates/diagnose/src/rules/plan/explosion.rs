@@ -1,5 +1,5 @@
 use sparkwhy_model::Metric;
-use sparkwhy_report::{Cause, Confidence, Symptom, Unit, human};
+use sparkwhy_report::{Cause, Confidence, Severity, Symptom, Unit, human};
 
 use crate::draft::Draft;
 use crate::facts::{Facts, Node, StageFacts, ratio};
@@ -7,6 +7,8 @@ use crate::rules::{Check, Depth, Rule};
 
 const GROWTH: f64 = 20.0;
 const FEWEST_ROWS: i64 = 1_000_000;
+const GROWTH_IN_VAIN: f64 = 3.0;
+const MOST_KEPT: f64 = 0.05;
 const LEFT: f64 = 0.2;
 
 pub(crate) const RULE: Rule = Rule {
@@ -16,7 +18,9 @@ pub(crate) const RULE: Rule = Rule {
         "An explode or a join puts out at least 20 times the rows that it takes in, and a million \
          or more.",
         "For a join, the larger input counts. A nested-loop join counts the pairs that it tries. \
-         The stages that take the multiplied rows belong to the same finding.",
+         Three times is enough where that makes ten million rows, of which later operators of the \
+         stage keep a twentieth or less. The stages that take the multiplied rows belong to the \
+         same finding. An explode whose rows are the job's output is information.",
         "The replay leaves a fifth of the time. Whether the job needs those rows, only its owner \
          knows.",
     ],
@@ -64,6 +68,9 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
     .at(node)
     .advising([cure])
     .cured_as(stage.scaled(LEFT));
+    if node.is(&["Generate"]) && stage.stage.totals[Metric::OutputRecords] >= rows_out / 2 {
+        draft = draft.at_most(Severity::Info);
+    }
     let next = stage
         .operators()
         .output_exchange()
@@ -80,6 +87,12 @@ fn growth(node: Node) -> Option<(Node, i64, i64)> {
     let pairs =
         node.is(&["NestedLoop"]).then(|| inputs.iter().copied().fold(1, i64::saturating_mul));
     let (rows_in, rows_out) = (inputs.into_iter().max()?, pairs.or_else(|| node.rows())?);
-    (rows_out >= FEWEST_ROWS && ratio(rows_out, rows_in) >= GROWTH)
-        .then_some((node, rows_in, rows_out))
+    let factor = ratio(rows_out, rows_in);
+    let is_in_vain = || {
+        let dropping = node.above().take_while(|above| above.is(&["Project", "Filter", "Join"]));
+        dropping.filter_map(Node::rows).any(|kept| ratio(kept, rows_out) <= MOST_KEPT)
+    };
+    (rows_out >= FEWEST_ROWS && factor >= GROWTH
+        || rows_out >= 10 * FEWEST_ROWS && factor >= GROWTH_IN_VAIN && is_in_vain())
+    .then_some((node, rows_in, rows_out))
 }

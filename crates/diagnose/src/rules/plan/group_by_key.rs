@@ -44,10 +44,7 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
     let put_out = [Metric::ShuffleWriteBytes, Metric::OutputBytes, Metric::ResultSize]
         .iter()
         .fold(0, |sum, metric| totals[*metric].saturating_add(sum));
-    if !gathers
-        || ratio(put_out, read) > MOST_PUT_OUT
-        || stage.stage.rdds.iter().any(|rdd| rdd.level.is_cached())
-    {
+    if !gathers || ratio(put_out, read) > MOST_PUT_OUT || stage.reads_cache() {
         return None;
     }
     let summary = format!(

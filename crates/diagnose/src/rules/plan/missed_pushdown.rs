@@ -12,8 +12,8 @@ pub(crate) const RULE: Rule = Rule {
     id: "missed-pushdown",
     causes: &[Cause::MissedPushdown],
     explanation: &[
-        "A scan of Parquet, ORC, JDBC or partitioned files reads a million rows or more, and a \
-         filter that the source never saw keeps a tenth or less.",
+        "A JDBC scan, or one of a million rows or more from Parquet, ORC or partitioned files, \
+         feeds a filter that the source never saw and that keeps a tenth or less.",
         "A function or cast around a column hides the filter from the source. A filter that was \
          pushed down, on data that is not laid out by that column, is not reported.",
         "The replay leaves the share of the rows that was kept, and at least a fifth of the time.",
@@ -39,7 +39,9 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
     if !can_skip
         || read < FEWEST_ROWS && !scan.says(&["JDBC"])
         || ratio(kept, read) > MOST_KEPT
-        || is_selective("PushedFilters: [") && !is_partitioned
+        || is_selective("PushedFilters: [") && (!is_partitioned || is_selective("PartitionFilters: ["))
+        // Spark adds these itself, to spare a join.
+        || filter.says(&["might_contain", "dynamicpruning"])
     {
         return None;
     }

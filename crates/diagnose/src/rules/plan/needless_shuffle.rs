@@ -49,7 +49,7 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         None => {
             stage.stage.totals[Metric::ShuffleWriteBytes] > 0
                 && !operators.has_rdd_operation(&["zip", "mapPartitions", "CoGroupedRDD"])
-                && !stage.stage.rdds.iter().any(|rdd| rdd.level.is_cached())
+                && !stage.reads_cache()
         }
     };
     let spreads_work = writer.tasks() < stage.slots()
@@ -112,14 +112,8 @@ fn ignores_placement(node: &Node) -> bool {
         && node.says(&["partial_", "functions=[]"])
         && !node.says(&["collect_list", "first", "last"]);
     is_partial
-        || node.is(&[
-            "Project",
-            "Filter",
-            "Sort",
-            "WholeStage",
-            "InputAdapter",
-            "ShuffleRead",
-            "QueryStage",
-        ]) && !node.is(&["Join", "Aggregate"])
+        || node.is_wrapper()
+        || node.is(&["Project", "Filter", "Sort"])
+            && !node.is(&["Join", "Aggregate"])
             && !node.says(&["monotonically", "spark_partition_id"])
 }

@@ -8,14 +8,16 @@ use crate::rules::{Check, Depth, Rule};
 
 const FEWEST_ROWS: i64 = 10_000;
 const COSTLY_MICROS: f64 = 10.0;
+const WIDE_FRAME: i64 = 100;
 const LEFT: f64 = 0.2;
 
 pub(crate) const RULE: Rule = Rule {
     id: "unbounded-window",
     causes: &[Cause::UnboundedWindow],
     explanation: &[
-        "A window has no partition key, so one task takes every row; or its frame runs from each \
-         row to the end of a large group, so the work grows with the square of the group.",
+        "A window has no partition key, so one task takes every row; or its frame runs to the end of \
+         the group or slides over 100 rows or more, and Spark aggregates it anew for each row, at \
+         10 µs or more.",
         "The replay spreads the first kind over the slots, and leaves a fifth of the second.",
     ],
     depth: Depth::Structure,
@@ -58,8 +60,19 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
 
 /// Only a frame that starts at the group's beginning is updated row by row.
 fn recomputes_its_frame(window: &Node) -> bool {
-    let frames = window.description.split("specifiedwindowframe(").skip(1);
-    frames
-        .filter_map(|frame| frame.split(", ").nth(1))
-        .any(|start| !start.starts_with("unboundedpreceding") && !["-1", "1"].contains(&start))
+    let mut frames = window.description.split("specifiedwindowframe(").skip(1);
+    frames.any(|frame| {
+        let mut parts = frame.split(", ").map(|part| part.split([')', '$']).next().unwrap_or(part));
+        let offset =
+            |bound: &str| if bound == "currentrow" { Some(0) } else { bound.parse::<i64>().ok() };
+        match [parts.next(), parts.next(), parts.next()] {
+            [_, Some("unboundedpreceding"), _] => false,
+            [_, _, Some("unboundedfollowing")] => true,
+            [Some("RowFrame"), Some(start), Some(end)] => offset(end)
+                .zip(offset(start))
+                .is_some_and(|(end, start)| end.saturating_sub(start) >= WIDE_FRAME),
+            // A range does not say how many rows it spans.
+            [_, start, end] => start != end,
+        }
+    })
 }

@@ -11,8 +11,9 @@ pub(crate) const RULE: Rule = Rule {
     id: "streaming-backlog",
     causes: &[Cause::StreamingBacklog],
     explanation: &[
-        "A stream falls behind: its batches follow each other with no pause, and the input that \
-         each finds, or Kafka's lag, keeps growing or arrives faster than it is processed.",
+        "A stream falls behind: Kafka's lag keeps growing, or its batches follow each other with \
+         no pause and either grow or outlast their trigger. Growth alone may be a rise in traffic, \
+         and is a warning.",
         "The log does not state the trigger, and a stream with none also runs without a pause. So \
          the last third of the batches is compared with the first, after two for warm-up, and the \
          driver log's \"Current batch is falling behind\" counts where most batches have it.",
@@ -45,6 +46,8 @@ fn backlog(facts: &Facts, trend: &Trend, complaints: u64) -> Option<Draft> {
         trend.change(|batch| batch.offsets_behind.unwrap_or(0)),
     );
     let grows = |(early, late): (i64, i64)| late > 0 && ratio(late, early.max(1)) >= GROWTH;
+    let is_late =
+        complaints as usize * 3 >= trend.batches.len() * 2 && facts.run.streams.len() == 1;
     let (confidence, sign) = match () {
         () if grows(lag) && lag.1 > rows.1 => (
             Confidence::High,
@@ -52,7 +55,7 @@ fn backlog(facts: &Facts, trend: &Trend, complaints: u64) -> Option<Draft> {
         ),
         () if trend.busy_share() < NO_PAUSE => return None,
         () if grows(rows) && grows(time) => (
-            Confidence::High,
+            if is_late { Confidence::High } else { Confidence::Medium },
             format!(
                 "a batch grew from {} in {} to {} in {}",
                 human::counted(rows.0, "row"),
@@ -61,21 +64,19 @@ fn backlog(facts: &Facts, trend: &Trend, complaints: u64) -> Option<Draft> {
                 human::duration(time.1)
             ),
         ),
-        () if complaints as usize * 3 >= trend.batches.len() * 2
-            && facts.run.streams.len() == 1 =>
-        {
-            (
-                Confidence::High,
-                format!(
-                    "{complaints} of its batches outlasted their trigger, at {} each",
-                    human::duration(time.1)
-                ),
-            )
-        }
+        () if is_late => (
+            Confidence::High,
+            format!(
+                "{complaints} of its batches outlasted their trigger, at {} each",
+                human::duration(time.1)
+            ),
+        ),
         () => return None,
     };
     let draft = Draft::new(Cause::StreamingBacklog, Symptom::Slow, confidence, format!("{} falls behind: {sign}.", trend.subject()))
         .showing([trend.evidence(facts, "batch duration", time.1, Unit::Ms), trend.evidence(facts, "rows in a batch", rows.1, Unit::Count)])
         .advising(["Make a batch cheaper (see the other findings), or add executors and source partitions. A longer trigger helps only if a batch's fixed cost is what takes the time."]);
-    Some(Draft { identity: trend.subject(), ..draft }.costing(Harm::Stated(Severity::Critical)))
+    let severity =
+        if confidence == Confidence::High { Severity::Critical } else { Severity::Warning };
+    Some(Draft { identity: trend.subject(), ..draft }.costing(Harm::Stated(severity)))
 }

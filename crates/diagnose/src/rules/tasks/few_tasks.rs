@@ -1,10 +1,10 @@
 use sparkwhy_model::Metric;
 use sparkwhy_report::{Cause, Confidence, Symptom, Unit, human};
 use sparkwhy_settings::units::MIB;
-use sparkwhy_simulate::Edit;
+use sparkwhy_simulate::{Change, Edit};
 
 use crate::draft::Draft;
-use crate::facts::{Facts, StageFacts};
+use crate::facts::{Facts, StageFacts, skew_kind};
 use crate::fixes;
 use crate::rules::{Check, Depth, Rule};
 
@@ -14,24 +14,36 @@ const TASK_MS: i64 = 500;
 /// With the loading of classes and the first compilations.
 const COLD_TASK_MS: i64 = 2000;
 const SPLIT_AT_LEAST: i64 = 5 * MIB;
+const TIME_TO_GROW_MS: i64 = 60_000;
+const LARGE_FILE: i64 = 1024 * MIB;
 const MOST_CONNECTIONS: i64 = 32;
 
 pub(crate) const RULE: Rule = Rule {
     id: "few-tasks",
-    causes: &[Cause::TooFewPartitions, Cause::SkewedInput, Cause::SlowSource],
+    causes: &[
+        Cause::TooFewPartitions,
+        Cause::SkewedJoin,
+        Cause::SkewedGrouping,
+        Cause::SkewedInput,
+        Cause::SlowSource,
+    ],
     explanation: &[
         "A long stage has tasks for no more than half of the slots.",
         "The plan says why: a coalesce, a JDBC read on one partition, one file that cannot be \
-         split, partitions that adaptive execution merged, or a number set in the code.",
+         split, a key with few values, partitions that adaptive execution merged, or a number set \
+         in the code.",
         "The replay spreads the work over the slots, less what a task costs however small it is.",
     ],
     depth: Depth::Layout,
     check: Check::Stage(check),
 };
 
-fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
-    let (tasks, slots, totals) =
-        (i64::from(stage.stage.task_count), stage.slots(), &stage.stage.totals);
+fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
+    let (tasks, totals) = (i64::from(stage.stage.task_count), &stage.stage.totals);
+    // Dynamic allocation holds no more slots than there are tasks, but would give more.
+    let could_grow = stage.wall >= TIME_TO_GROW_MS
+        && facts.run.settings.is_on("spark.dynamicAllocation.enabled");
+    let slots = stage.slots().max(if could_grow { facts.timeline.most_slots() } else { 0 });
     let rows = totals.records_read();
     // A retry runs only what was lost, and one row cannot be shared.
     if tasks == 0
@@ -62,7 +74,10 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
     let draft = if coalesces {
         draft(Cause::TooFewPartitions, Confidence::High, ": coalesce also merges the work that comes before it")
             .at(operators.find(&["Coalesce"]))
-            .advising([format!("Use repartition({tasks}) instead of coalesce({tasks}): the work then stays spread, and only the result is merged.")])
+            .advising([match totals[Metric::OutputBytes] {
+   written if written / tasks >= LARGE_FILE => format!("Drop the coalesce and write several files: {} is too much for so few tasks.", human::bytes(written)),
+   _ => format!("Use repartition({tasks}) instead of coalesce({tasks}): the work then stays spread, and only the result is merged."),
+ }])
     } else if let Some(exchange) = operators
         .input_exchanges()
         .find(|exchange| exchange.says(&["SinglePartition", "Partitioning(1)"]))
@@ -76,6 +91,15 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
             .at(operators.scan())
             .or(&[Cause::TooFewPartitions])
             .advising([format!("Read with partitionColumn, lowerBound, upperBound and numPartitions={}, if the database can bear it, and set fetchsize to some thousands.", slots.min(MOST_CONNECTIONS))])
+    } else if has_few_keys(stage) {
+        let (cause, _) = skew_kind(stage, true);
+        let why = format!(
+            ": all its rows have a few values of {}",
+            human::excerpt(&operators.keys(), 80)
+        );
+        draft(cause, Confidence::Medium, &why)
+            .at(operators.shuffle_join())
+            .fixed_by(fixes::for_skew(cause, stage, None))
     } else if is_unsplittable(stage) {
         draft(
             Cause::SkewedInput,
@@ -98,7 +122,7 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
                 stage.evidence("tasks", tasks, Unit::Count),
                 stage.evidence("slots", slots, Unit::Count),
             ])
-            .cured_as(stage.edited(spread))
+            .cured_as(Change { no_releases: could_grow, ..stage.edited(spread) })
             .in_stage(stage),
     )
 }
@@ -113,4 +137,18 @@ fn is_unsplittable(stage: &StageFacts) -> bool {
         )
     });
     by_plan.unwrap_or_else(|| stage.stage.rdds.iter().any(|rdd| rdd.name.ends_with(".gz")))
+}
+
+/// Adaptive execution merges partitions up to its advisory size. Tasks far above that were not
+/// merged, so all other partitions were empty.
+fn has_few_keys(stage: &StageFacts) -> bool {
+    let (settings, operators) = (stage.run.settings_of(stage.stage), stage.operators());
+    let tasks = i64::from(stage.stage.task_count);
+    let was_merged = operators.nodes().any(|node| node.is_wrapper() && node.says(&["coalesced"]));
+    let partitions = settings.number("spark.sql.shuffle.partitions").unwrap_or(0.0) as i64;
+    let advisory = settings.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes", 1);
+    was_merged
+        && operators.input_exchanges().any(|exchange| exchange.says(&["hashpartitioning"]))
+        && partitions >= 4 * tasks
+        && advisory.is_some_and(|size| stage.stage.totals.shuffle_read_bytes() / tasks / 2 > size)
 }

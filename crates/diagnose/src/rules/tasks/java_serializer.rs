@@ -54,7 +54,7 @@ fn check(facts: &Facts, reader: &StageFacts) -> Option<Draft> {
         human::counted(records, "object"),
         human::bytes(totals.shuffle_read_bytes() / records)
     );
-    let draft = Draft::new(Cause::SlowSerializer, Symptom::Slow, Confidence::Medium, summary)
+    let draft = Draft::new(Cause::SlowSerializer, Symptom::Slow, Confidence::Low, summary)
         .or(&[Cause::SlowUdf])
         .showing([reader.evidence("shuffle records read", records, Unit::Count)])
         .advising(["Use Kryo, and register the shuffled classes in spark.kryo.classesToRegister. A Dataset needs neither."])

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use sparkwhy_model::{ExecutorIndex, ExecutorShare};
 use sparkwhy_report::{Cause, Confidence, Symptom, Unit, human};
 use sparkwhy_simulate::Edit;
@@ -15,7 +17,7 @@ pub(crate) const RULE: Rule = Rule {
     id: "slow-host",
     causes: &[Cause::SlowHost],
     explanation: &[
-        "Tasks on one host, or one executor, take at least twice as long as the others do on the \
+        "Tasks on a few hosts, or one executor, take at least twice as long as the others do on the \
          same amount of data.",
         "Medians are compared, so one hot key does not count. The host must have run two tasks or more, and if no more than two waves, \
          they must each have lost 5 s, which warm-up does not explain. Time lost to GC does not count.",
@@ -28,14 +30,29 @@ pub(crate) const RULE: Rule = Rule {
 fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
     let shares = stage.stage.tasks.by_executor();
     let host = |share: &ExecutorShare| &facts.run.executor(share.executor).host;
-    let worst = shares.iter().max_by_key(|share| share.run_time / i64::from(share.tasks))?;
-    let on_host: Vec<_> = shares
+    let mean = |share: &ExecutorShare| share.run_time / i64::from(share.tasks);
+    let worst = shares.iter().max_by_key(|share| mean(share))?;
+    let executors = |keep: &dyn Fn(&ExecutorShare) -> bool| -> Vec<_> {
+        shares.iter().filter(|share| keep(share)).map(|share| share.executor).collect()
+    };
+    let mut means: Vec<_> = shares.iter().map(mean).collect();
+    let typical = *means.select_nth_unstable((shares.len() - 1) / 2).1;
+    let slow_hosts: BTreeSet<_> = shares
         .iter()
-        .filter(|share| host(share) == host(worst))
-        .map(|share| share.executor)
+        .filter(|share| share.tasks >= 2 && ratio(mean(share), typical) >= SLOWER)
+        .chain([worst])
+        .map(host)
         .collect();
     let (place, slow, usual, suspects) = [
-        (format!("host {}", host(worst)), on_host),
+        (
+            format!(
+                "{} {}",
+                if slow_hosts.len() > 1 { "hosts" } else { "host" },
+                human::list(&slow_hosts, 4)
+            ),
+            executors(&|share| slow_hosts.contains(host(share))),
+        ),
+        (format!("host {}", host(worst)), executors(&|share| host(share) == host(worst))),
         (
             format!("executor {} (host {})", facts.run.executor(worst.executor).id, host(worst)),
             vec![worst.executor],

@@ -50,6 +50,9 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
         draft(Confidence::High, format!(", reading {} over JDBC", human::counted(rows, "row")))
             .at(operators.scan())
             .advising(["Set the fetchsize option to some thousands: drivers fetch as few as 10 rows a trip. Then see that the database has an index for the query."])
+    } else if operators.writes_jdbc() {
+        draft(Confidence::Medium, format!(", writing {} over JDBC", human::counted(rows, "row")))
+            .advising(["Raise the batchsize option to some thousands, and let the driver join inserts: rewriteBatchedStatements for MySQL, reWriteBatchedInserts for PostgreSQL. Indexes and triggers on the table slow every row."])
     } else if stage.uses_a_store()
         && bytes > 0
         && ratio(wait, rows.max(totals[Metric::OutputRecords]).max(1)) < CALL_MS
@@ -61,7 +64,11 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
             .iter()
             .filter(|task| matches!(task.locality, Locality::Rack | Locality::Any))
             .count() as i64;
-        let is_far = far * 2 > stage.tasks() && totals[Metric::InputBytes] > 0;
+        // An object store is on no executor's host.
+        let reads_hdfs = operators.scan().is_some_and(|scan| scan.says(&["hdfs:"]))
+            || operators.includes(&["hdfs:"])
+            || far < stage.tasks();
+        let is_far = far * 2 > stage.tasks() && reads_hdfs && totals[Metric::InputBytes] > 0;
         draft(Confidence::Medium, format!(", and move {rate} a second each to or from storage"))
             .at(operators.scan())
             .or(&[Cause::TooManyCores])

@@ -18,8 +18,8 @@ pub(crate) const RULE: Rule = Rule {
     id: "tiny-tasks",
     causes: &[Cause::TooManyPartitions],
     explanation: &[
-        "A stage runs more than 10 waves of tasks that each take under 150 ms, or 300 ms with \
-         Python, and hold little data.",
+        "A stage runs 100 tasks or more, in 10 waves or more, that each take under 150 ms, or \
+         300 ms with Python, and hold little data.",
         "Most of such a task's time is the fixed cost of scheduling it, opening its shuffle files \
          and starting its Python worker.",
         "The replay keeps what the tasks took beyond the quickest quarter's time, and runs that \

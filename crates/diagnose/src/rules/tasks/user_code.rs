@@ -25,7 +25,8 @@ pub(crate) const RULE: Rule = Rule {
          code that takes 20 µs or more for a row.",
         "Spark 4 shows row-at-a-time functions as ArrowEvalPython too, so the rule reads the \
          evaluation type. Vectorized functions and PySpark's RDDs count only from 200 µs a row. \
-         The start of Python workers does not count.",
+         SQL with no function of the job's own counts from 50 µs, at low confidence. The start of \
+         Python workers, the parsing of text files and a library's own stages do not count.",
         "The replay leaves a fifth of that time, as built-in or vectorized functions commonly do. \
          What the code really needs, the logs cannot tell.",
     ],
@@ -82,6 +83,7 @@ fn in_python(stage: &StageFacts, by_row: bool, micros: f64, rows: i64) -> Option
         || stage.uses_a_store()
             && stage.stage.totals.shuffle_read_bytes() == 0
             && stage.stage.totals[Metric::InputRecords] > stage.tasks();
+    let is_vectorized = !by_row && stage.operators().includes(&["Pandas", "Arrow"]);
     let share = human::percent(stage.spending().share(Activity::Python));
     let each = format!(
         "{share} of stage {} goes to Python: {} for each of {}.",
@@ -90,7 +92,7 @@ fn in_python(stage: &StageFacts, by_row: bool, micros: f64, rows: i64) -> Option
         human::counted(rows, "row")
     );
     let draft = match () {
-        () if knows_rows && micros >= OUTSIDE_CALL_MICROS => Draft::new(Cause::SlowSource, Symptom::Slow, Confidence::Low, format!("{each} That is the time of a call to another service, or of very heavy code."))
+        () if knows_rows && !is_vectorized && micros >= OUTSIDE_CALL_MICROS => Draft::new(Cause::SlowSource, Symptom::Slow, Confidence::Low, format!("{each} That is the time of a call to another service, or of very heavy code."))
             .or(&[Cause::SlowUdf])
             .advising(["Open connections once for each partition (mapPartitions, mapInPandas) and send rows in batches. If it calls nothing, profile it with spark.python.profile=true."]),
         () if by_row => Draft::new(Cause::SlowUdf, Symptom::Slow, Confidence::High, format!("A Python function is called row by row. {each}"))
@@ -111,11 +113,15 @@ fn in_jvm(stage: &StageFacts, rows: i64) -> Option<Draft> {
     });
     let micros = stage.micros_each(Activity::Compute, rows);
     let is_plain_sql = own_code.is_none() && operators.nodes().next().is_some();
+    let parses_text = is_plain_sql
+        && operators.scan().is_some_and(|scan| scan.is(&["csv", "json", "xml", "text"]));
     // A row can be a whole file.
     let has_small_rows = stage.stage.totals.bytes_read() / rows.max(1) < LARGEST_ROW;
     if micros < COSTLY_MICROS * if is_plain_sql { 2.5 } else { 1.0 }
         || rows < FEWEST_ROWS
         || !has_small_rows
+        || parses_text
+        || stage.is_library_work()
         || stage.stage.totals[Metric::CpuNanos] == 0
     {
         return None;
