@@ -5,7 +5,6 @@ recorded first, which takes some minutes. The binary is $SPARKWHY, or target/rel
 """
 
 import argparse
-import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -14,13 +13,12 @@ from pathlib import Path
 
 import machine
 from baseline import load_timer
-from process import Command, interleaved_medians, peak_resident_bytes, wall_seconds
+from process import SPARKWHY, Command, interleaved_medians, peak_resident_bytes, wall_seconds
 from record import compressed_twin, recorded
 from scale import million_tasks, repeated
-from spark_lab import ROOT
+from table import print_heading, print_row
 from text_logs import repeated_text
 
-SPARKWHY = Path(os.environ.get("SPARKWHY") or ROOT / "target" / "release" / "sparkwhy").absolute()
 LARGE_LOGS = ("task-heavy", "plan-heavy")
 TEXT_LOGS = {
     "busy-driver-log": "tiny-rdd-slices/driver.log.zst",
@@ -147,10 +145,6 @@ def _describe(log: Path) -> str:
     return f"`{log.name}` ({amount})"
 
 
-def _print_row(cells: list[str]) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -162,11 +156,10 @@ def main() -> None:
 
     print(f"Hardware: {machine.hardware()}\n\nVersions: {machine.versions(SPARKWHY)}\n")
     heading = ["measure", "`diagnose`", "against", "result", "must reach", "aim", "verdict"]
-    _print_row(heading)
-    _print_row(["---"] * len(heading))
+    print_heading(heading)
     for name in names:
         for row in MEASURES[name]():
-            _print_row(row.cells())
+            print_row(row.cells())
 
 
 if __name__ == "__main__":

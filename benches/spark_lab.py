@@ -7,6 +7,16 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "lab"))
 
 from sparklab.history_server import HistoryServer, history_server  # noqa: E402
+from sparklab.job import load_job  # noqa: E402
 from sparklab.releases import python_of, spark_home  # noqa: E402
+from sparklab.runner import run_job  # noqa: E402
 
-__all__ = ["ROOT", "HistoryServer", "history_server", "python_of", "spark_home"]
+__all__ = [
+    "ROOT",
+    "HistoryServer",
+    "history_server",
+    "load_job",
+    "python_of",
+    "run_job",
+    "spark_home",
+]

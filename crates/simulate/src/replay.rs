@@ -43,6 +43,7 @@ struct Scheduler<'w> {
     running: BinaryHeap<Reverse<(i64, u32)>>,
     slot_events_applied: usize,
     recorded_slots: i64,
+    most_slots: i64,
     awaiting_idleness: i64,
     slots: usize,
     outcome: Replay,
@@ -59,12 +60,21 @@ impl Workload<'_> {
             running: BinaryHeap::new(),
             slot_events_applied: 0,
             recorded_slots: 0,
+            most_slots: self.most_slots(),
             awaiting_idleness: 0,
             slots: 0,
             outcome: Replay::default(),
         };
         while scheduler.advance() {}
         scheduler.outcome
+    }
+
+    fn most_slots(&self) -> i64 {
+        let totals = self.slot_events.iter().scan(0, |total, event| {
+            *total += event.slots;
+            Some(*total)
+        });
+        totals.max().unwrap_or(0)
     }
 }
 
@@ -105,9 +115,9 @@ impl Scheduler<'_> {
 
     fn wait_until(&mut self, at: i64) {
         let outcome = &mut self.outcome;
-        outcome.held_ms = outcome
-            .held_ms
-            .saturating_add((at - outcome.wall_ms).saturating_mul(self.slots as i64));
+        outcome.held_ms = outcome.held_ms.saturating_add(
+            (at - outcome.wall_ms).saturating_mul(self.slots.max(self.running.len()) as i64),
+        );
         outcome.wall_ms = at;
     }
 
@@ -195,7 +205,13 @@ impl Scheduler<'_> {
     }
 
     fn count_slots(&mut self) {
-        let scaled = (self.recorded_slots as f64 * self.change.slots.unwrap_or(1.0)).round();
+        // A smaller cluster is a lower limit, which does not bind while few executors are wanted.
+        let (factor, recorded) = (self.change.slots.unwrap_or(1.0), self.recorded_slots as f64);
+        let scaled = match factor < 1.0 {
+            true => recorded.min(self.most_slots as f64 * factor),
+            false => recorded * factor,
+        }
+        .round();
         self.slots = (scaled as usize).max(usize::from(self.recorded_slots > 0));
     }
 }

@@ -173,3 +173,9 @@ fn a_collapsed_stage_replays_like_the_whole_one() {
     let [whole, collapsed] = [whole, collapsed].map(|run| wall(&run, Change::default()) as f64);
     assert!((collapsed / whole - 1.0).abs() < 0.02, "{collapsed} against {whole}");
 }
+
+#[test]
+fn a_lower_limit_does_not_slow_work_that_never_reached_it() {
+    let run = run(&[(0, 2), (200, 6)], &[(0, 200, &[200; 2]), (200, 300, &[100; 8])], 300);
+    assert_eq!(wall(&run, Change::of_slots(0.5)), 400);
+}

@@ -64,3 +64,11 @@ fn a_fingerprint_survives_other_ids_and_line_numbers() {
     assert_ne!(before["stages"], after["stages"]);
     assert_eq!(before["fingerprint"], after["fingerprint"]);
 }
+
+#[test]
+fn stopping_a_stream_cancels_its_batch_and_is_no_failure() {
+    let logs = recording("fixed/windows-never-closed");
+    for input in [format!("{logs}/driver.log.zst"), logs] {
+        assert_eq!(json(&[&input])["application"]["outcome"], "succeeded", "{input}");
+    }
+}

@@ -5,11 +5,13 @@ use std::ops::Index;
 use sparkwhy_model::Metric;
 use sparkwhy_report::Activity;
 
-use super::{StageFacts, ratio};
+use super::{Node, StageFacts, ratio};
 
 /// Spark does not time spills. These rates price serializing rows, and writing and rereading them.
 const SPILLED_MEMORY_BYTES_PER_MS: i64 = 400_000;
 const SPILLED_DISK_BYTES_PER_MS: i64 = 100_000;
+
+const SORTED_ROWS_PER_MS: i64 = 250;
 
 /// Milliseconds for each activity.
 #[derive(Clone, Default)]
@@ -48,8 +50,9 @@ impl Spending {
         );
         let spill = totals[Metric::MemorySpilled] / SPILLED_MEMORY_BYTES_PER_MS
             + totals[Metric::DiskSpilled] / SPILLED_DISK_BYTES_PER_MS;
-        let spilling = take(Activity::Spill, of_successes(spill).min(useful / 2));
         let operators = facts.operators();
+        let spill = spill.saturating_add(sort_fallback(facts));
+        let spilling = take(Activity::Spill, of_successes(spill).min(useful / 3 * 2));
         // Before 2.1 there is no CPU time, and a GPU's work is not in it.
         if totals[Metric::CpuNanos] == 0 || operators.includes(&["Gpu"]) {
             take(Activity::Compute, i64::MAX);
@@ -96,4 +99,22 @@ impl Spending {
         scaled.add(largest, total - scaled.total());
         scaled
     }
+}
+
+/// A hash aggregation that spills must sort its groups, which one that fits never does.
+fn sort_fallback(facts: &StageFacts) -> i64 {
+    let cost = |node: Node| {
+        node.metric("spill size").filter(|bytes| *bytes > 0)?;
+        Some(
+            (node.metric("time in aggregation build")? / 3 * 2)
+                .min(node.rows()? / SORTED_ROWS_PER_MS),
+        )
+    };
+    facts
+        .operators()
+        .nodes()
+        .filter(|node| node.is(&["HashAggregate"]))
+        .filter_map(cost)
+        .max()
+        .unwrap_or(0)
 }

@@ -13,7 +13,7 @@ pub(crate) const RULE: Rule = Rule {
     id: "group-by-key",
     causes: &[Cause::NoMapSideCombine],
     explanation: &[
-        "groupByKey, groupBy on an RDD or mapGroups shuffles every row, and the stage that \
+        "groupByKey, groupBy on an RDD, mapGroups or collect_list shuffles every row, and the stage that \
          gathers them puts out a tenth as much or less.",
         "Whether the function can be computed from parts, as a sum can and a median cannot, only \
          its owner knows.",
@@ -33,7 +33,10 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
     let of_python = writers
         .iter()
         .any(|writer| writer.operators().runs_python() && writer.stage.name.starts_with("groupBy"));
-    let node = operators.find(&["MapGroups"]);
+    let lists = operators
+        .nodes()
+        .find(|node| node.is(&["Aggregate"]) && node.says(&["[collect_list(", " collect_list("]));
+    let node = operators.find(&["MapGroups"]).or(lists);
     let gathers = of_python
         || node.is_some()
         || stage
@@ -52,7 +55,9 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         human::bytes(read),
         human::bytes(put_out)
     );
-    let cure = if node.is_some() {
+    let cure = if lists.is_some() {
+        "Use an aggregate such as max, sum or max_by instead of collect_list"
+    } else if node.is_some() {
         "Use agg or reduceGroups instead of mapGroups"
     } else {
         "Use reduceByKey or aggregateByKey instead of groupByKey"

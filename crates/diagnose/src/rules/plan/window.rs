@@ -3,7 +3,7 @@ use sparkwhy_report::{Activity, Cause, Confidence, Symptom, Unit, human};
 use sparkwhy_simulate::Edit;
 
 use crate::draft::Draft;
-use crate::facts::{Facts, Node, StageFacts};
+use crate::facts::{Facts, StageFacts};
 use crate::rules::{Check, Depth, Rule};
 
 const FEWEST_ROWS: i64 = 10_000;
@@ -32,7 +32,7 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
     let micros = stage.micros_each(Activity::Compute, rows);
     let draft = if let Some(window) = operators
         .nodes()
-        .find(|node| node.is(&["Window"]) && recomputes_its_frame(node))
+        .find(|node| node.is(&["Window"]) && recomputes_its_frame(&node.description))
         .filter(|_| micros >= COSTLY_MICROS)
     {
         let summary = format!(
@@ -59,8 +59,8 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
 }
 
 /// Only a frame that starts at the group's beginning is updated row by row.
-fn recomputes_its_frame(window: &Node) -> bool {
-    let mut frames = window.description.split("specifiedwindowframe(").skip(1);
+fn recomputes_its_frame(window: &str) -> bool {
+    let mut frames = window.split("specifiedwindowframe(").skip(1);
     frames.any(|frame| {
         let mut parts = frame.split(", ").map(|part| part.split([')', '$']).next().unwrap_or(part));
         let offset =
@@ -75,4 +75,26 @@ fn recomputes_its_frame(window: &Node) -> bool {
             [_, start, end] => start != end,
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::recomputes_its_frame;
+
+    #[test]
+    fn only_wide_frames_that_move_their_start_are_recomputed() {
+        for (frame, expected) in [
+            ("RowFrame, currentrow$(), unboundedfollowing$()", true),
+            ("RowFrame, -500, currentrow$()", true),
+            ("RangeFrame, -86400, currentrow$()", true),
+            ("RowFrame, unboundedpreceding$(), unboundedfollowing$()", false),
+            ("RowFrame, -6, currentrow$()", false),
+            ("RowFrame, -365, -365", false),
+        ] {
+            let window = format!(
+                "Window [sum(x#1) windowspecdefinition(k#2, specifiedwindowframe({frame})) AS s#3], [k#2]"
+            );
+            assert_eq!(recomputes_its_frame(&window), expected, "{frame}");
+        }
+    }
 }

@@ -29,7 +29,8 @@ pub(crate) const RULE: Rule = Rule {
          nothing. When only a few spill, and those read far more than the rest, the data is \
          skewed.",
         "Spark does not time spills. The replay takes off 1 s for each 400 MB in memory and each \
-         100 MB on disk, up to half of the stage, and the GC time above the usual.",
+         100 MB on disk, and 4 µs for each group that an aggregation had to sort, up to two thirds \
+         of the stage; and the GC time above the usual.",
     ],
     depth: Depth::Layout,
     check: Check::Stage(check),
