@@ -7,6 +7,8 @@ use crate::facts::{Facts, Spells, StageFacts, length, ratio};
 use crate::rules::{Check, Depth, Rule};
 
 const START_UP_MS: i64 = 10_000;
+/// A first query loads the SQL engine, which a busy or slow machine takes this long over.
+const SLOW_START_UP_MS: i64 = 18_000;
 const PLANNING_MS: i64 = 2000;
 const TINY_MS: i64 = 500;
 const FEWEST_JOBS: usize = 40;
@@ -20,7 +22,8 @@ pub(crate) const RULE: Rule = Rule {
         "Executors wait while the driver works, or while it launches many tiny jobs one after \
          another.",
         "The first 10 s of an application and 2 s of every other gap are allowed for start-up and \
-         planning. A stream that waits for its trigger and a notebook that waits for its user are \
+         planning, and a first stage that begins within 18 s is on time. \
+         A stream that waits for its trigger and a notebook that waits for its user are \
          idle, not busy. Tiny jobs are 40 or more from one place, each with under half a second \
          of tasks. A library's loop, and one that keeps the slots busy on a cache, are how \
          iterative algorithms work.",
@@ -53,8 +56,15 @@ fn long_gaps(facts: &Facts, working: &Spells) -> Option<Draft> {
     let excess = |(from, to): (Millis, Millis)| {
         (from.saturating_add(PLANNING_MS).max(start.saturating_add(START_UP_MS)), to)
     };
-    let gaps: Spells =
-        working.iter().filter(|(_, to)| ends_well || *to < end).map(excess).collect();
+    let first_stage = facts.stages.iter().filter_map(|stage| stage.stage.started()).min();
+    let is_start_up = |(_, to): &(Millis, Millis)| {
+        Some(*to) <= first_stage && to.saturating_sub(start) < SLOW_START_UP_MS
+    };
+    let gaps: Spells = working
+        .iter()
+        .filter(|gap| (ends_well || gap.1 < end) && !is_start_up(gap))
+        .map(excess)
+        .collect();
     let (from, to) = gaps.iter().max_by_key(|gap| length([*gap]))?;
     let whole = |(from, to): (Millis, Millis)| {
         working.iter().find(|(_, end)| *end == to).map_or(to - from, |gap| length([gap]))
@@ -93,7 +103,11 @@ fn long_gaps(facts: &Facts, working: &Spells) -> Option<Draft> {
     let draft = Draft::new(
         Cause::DriverBound,
         Symptom::Idle,
-        if in_query || to == end { Confidence::Medium } else { Confidence::High },
+        if in_query || to == end || before.is_none() {
+            Confidence::Medium
+        } else {
+            Confidence::High
+        },
         summary,
     )
     .or(alternatives)
