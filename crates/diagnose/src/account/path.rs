@@ -87,7 +87,9 @@ fn add_driver_time(facts: &Facts, gap: (Millis, Millis), whole: &mut Spending) {
     let idle = timeline.idle.overlap(gap).min(length([gap]) - listing);
     whole.add(Activity::Listing, listing);
     whole.add(Activity::Idle, idle);
-    whole.add(Activity::Driver, length([gap]) - listing - idle);
+    let waited = timeline.registering.overlap(gap).min(length([gap]) - listing - idle);
+    whole.add(Activity::Executors, waited);
+    whole.add(Activity::Driver, length([gap]) - listing - idle - waited);
 }
 
 fn parts(spending: &Spending) -> Vec<TimePart> {

@@ -8,6 +8,8 @@ use crate::draft;
 
 /// Hash partitioning of even keys stays well under this.
 const UNEVEN: f64 = 3.0;
+/// Adaptive execution merges small partitions up to one size, so the median task holds several.
+const UNEVEN_IF_MERGED: f64 = 2.0;
 const PLAINLY_UNEVEN: f64 = 5.0;
 /// Less than both is too little for its amount to matter.
 const FEWEST_BYTES: i64 = 64 << 10;
@@ -34,7 +36,9 @@ impl Imbalance {
         let (by_bytes, by_records) =
             (ratio(bytes, median_bytes.max(1)), ratio(records, median_records.max(1)));
         let factor = by_bytes.max(by_records);
-        if factor < UNEVEN || bytes < FEWEST_BYTES && records < FEWEST_RECORDS {
+        let least =
+            if facts.operators().reads_merged_partitions() { UNEVEN_IF_MERGED } else { UNEVEN };
+        if factor < least || bytes < FEWEST_BYTES && records < FEWEST_RECORDS {
             return None;
         }
         let from_shuffle = metrics.shuffle_read_bytes() >= metrics[Metric::InputBytes].max(1);

@@ -109,6 +109,10 @@ impl<'a> Operators<'a> {
             || self.has_rdd_operation(&["CoGroupedRDD", "SortMergeJoin", "ShuffledHashJoin"])
     }
 
+    pub fn reads_merged_partitions(&self) -> bool {
+        self.nodes().any(|node| node.is_wrapper() && node.says(&["coalesced"]))
+    }
+
     /// The exchanges that the stage reads.
     pub fn input_exchanges(&self) -> impl Iterator<Item = Node<'a>> + '_ {
         self.nodes().flat_map(Node::children).filter(|node| is_exchange(node))

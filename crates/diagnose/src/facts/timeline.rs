@@ -28,6 +28,8 @@ pub(crate) struct Timeline {
     pub interval: (Millis, Millis),
     /// Each time at which the number of slots changed, and that number.
     slots: Vec<(Millis, i64)>,
+    /// The new context waited for executors that never came.
+    pub registering: Spells,
     /// No executor was there.
     pub without_slots: Spells,
     /// No stage ran.
@@ -78,6 +80,7 @@ impl Timeline {
                 with_slots.gaps_in(interval)
             },
             slots,
+            registering: wait_for_registration(run, interval.0).into_iter().collect(),
             idle: idle(run, &between_stages),
             between_stages,
             listing: listings.collect(),
@@ -95,6 +98,30 @@ impl Timeline {
         let during = self.slots.iter().filter(|(at, _)| (start..=end).contains(at));
         during.map(|(_, slots)| *slots).fold(self.slots_at(start), i64::max)
     }
+}
+
+/// A new context waits for a share of its executors, and gives up after a time.
+fn wait_for_registration(run: &Run, start: Millis) -> Option<(Millis, Millis)> {
+    let settings = &run.settings;
+    let wait = settings.stated("spark.scheduler.maxRegisteredResourcesWaitingTime");
+    let end = start.saturating_add(wait.map_or(Some(30_000), |text| {
+        text.strip_suffix('s')?.parse::<i64>().ok()?.checked_mul(1000)
+    })?);
+    let is_standalone = settings.stated("spark.master")?.starts_with("spark:");
+    let share = settings
+        .number("spark.scheduler.minRegisteredResourcesRatio")
+        .unwrap_or(if is_standalone { 0.0 } else { 0.8 });
+    let asked = settings.number(if is_standalone {
+        "spark.cores.max"
+    } else {
+        "spark.executor.instances"
+    })?;
+    let present =
+        run.executors.iter().filter(|executor| executor.cores > 0 && executor.added < Some(end));
+    let granted: f64 =
+        present.map(|executor| if is_standalone { executor.cores.into() } else { 1.0 }).sum();
+    let first_work = run.stages.values().next()?.submitted?;
+    (granted < asked * share && first_work >= end).then_some((start, end))
 }
 
 fn idle(run: &Run, between_stages: &Spells) -> Spells {

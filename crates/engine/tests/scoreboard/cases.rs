@@ -45,13 +45,7 @@ pub fn all() -> Vec<Case> {
     let constructed = load(&lab.join("constructed"), "case.toml")
         .into_iter()
         .map(|case| Case { set: "constructed".into(), ..case });
-    recorded
-        .chain(constructed)
-        .filter(|case| {
-            case.logs.exists()
-                && (case.set != "slow" || case.cause.is_none() || case.twin().exists())
-        })
-        .collect() // TEMP
+    recorded.chain(constructed).collect()
 }
 
 impl Case {

@@ -50,8 +50,8 @@ fn lineage(stage: &StageFacts) -> Option<(String, i64)> {
     let Some(leaf) = stage
         .operators()
         .nodes()
-        .next_back()
-        .filter(|leaf| leaf.children().next().is_none() && !leaf.is(&["ExistingRDD"]))
+        .rfind(|node| node.children().next().is_none())
+        .filter(|leaf| !leaf.is(&["ExistingRDD"]))
     else {
         let source = stage.stage.rdds.iter().min_by_key(|rdd| rdd.id)?;
         return Some((
@@ -73,7 +73,8 @@ fn lineage(stage: &StageFacts) -> Option<(String, i64)> {
         .take_while(|node| {
             node.is(&[
                 "Project", "Filter", "Python", "Pandas", "Arrow", "Object", "Map", "Generate",
-            ])
+                "Join",
+            ]) || node.is(&["Aggregate"]) && !node.says(&["partial_"])
         })
         .flat_map(|node| functions_in(&node.description));
     Some((

@@ -39,6 +39,7 @@ fn check(facts: &Facts) -> Vec<Draft> {
         .between_stages
         .without(&timeline.idle)
         .without(&timeline.listing)
+        .without(&timeline.registering)
         .without(&timeline.without_slots);
     let is_whole = facts.run.retired.stages == 0 && !facts.stages.is_empty();
     [long_gaps(facts, &working).filter(|_| is_whole), tiny_jobs(facts, &working)]

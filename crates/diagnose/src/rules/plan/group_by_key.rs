@@ -3,7 +3,7 @@ use sparkwhy_report::{Cause, Confidence, Symptom, Unit, human};
 use sparkwhy_settings::units::MIB;
 
 use crate::draft::Draft;
-use crate::facts::{Facts, StageFacts, ratio};
+use crate::facts::{Facts, Imbalance, StageFacts, ratio};
 use crate::rules::{Check, Depth, Rule};
 
 const FEWEST_BYTES: i64 = MIB;
@@ -47,6 +47,12 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
     let put_out = [Metric::ShuffleWriteBytes, Metric::OutputBytes, Metric::ResultSize]
         .iter()
         .fold(0, |sum, metric| totals[*metric].saturating_add(sum));
+    // A pandas function needs its group whole, so a hot key is the likelier fault.
+    let has_hot_key =
+        || stage.stage.slowest.first().and_then(|slowest| Imbalance::of(stage, slowest)).is_some();
+    if node.is_some_and(|node| node.is(&["InPandas", "InArrow"])) && has_hot_key() {
+        return None;
+    }
     if !gathers || ratio(put_out, read) > MOST_PUT_OUT || stage.reads_cache() {
         return None;
     }

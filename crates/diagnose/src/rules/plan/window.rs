@@ -18,7 +18,7 @@ pub(crate) const RULE: Rule = Rule {
         "A window has no partition key, so one task takes every row; or its frame runs to the end of \
          the group or slides over 100 rows or more, and Spark aggregates it anew for each row, at \
          10 µs or more.",
-        "The replay spreads the first kind over the slots, and leaves a fifth of the second.",
+        "The replay spreads half of the first kind over the slots, since its sort goes, and leaves a fifth of the second.",
     ],
     depth: Depth::Structure,
     check: Check::Stage(check),
@@ -53,7 +53,7 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
         Draft::new(Cause::UnboundedWindow, symptom, Confidence::High, summary)
             .at(window)
             .advising(["Add partitionBy to the window. For a grand total, aggregate and join back; for row numbers, use zipWithIndex or monotonically_increasing_id. More partitions cannot help."])
-            .cured_as(stage.edited(Edit::Even { tasks: stage.slots(), work: stage.stage.task_duration }))
+            .cured_as(stage.edited(Edit::Even { tasks: stage.slots(), work: stage.stage.task_duration / 2 }))
     };
     Some(draft.showing([stage.evidence("rows in the window", rows, Unit::Count)]).in_stage(stage))
 }

@@ -144,10 +144,9 @@ fn is_unsplittable(stage: &StageFacts) -> bool {
 fn has_few_keys(stage: &StageFacts) -> bool {
     let (settings, operators) = (stage.run.settings_of(stage.stage), stage.operators());
     let tasks = i64::from(stage.stage.task_count);
-    let was_merged = operators.nodes().any(|node| node.is_wrapper() && node.says(&["coalesced"]));
     let partitions = settings.number("spark.sql.shuffle.partitions").unwrap_or(0.0) as i64;
     let advisory = settings.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes", 1);
-    was_merged
+    operators.reads_merged_partitions()
         && operators.input_exchanges().any(|exchange| exchange.says(&["hashpartitioning"]))
         && partitions >= 4 * tasks
         && advisory.is_some_and(|size| stage.stage.totals.shuffle_read_bytes() / tasks / 2 > size)

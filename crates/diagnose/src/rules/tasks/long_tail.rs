@@ -22,7 +22,7 @@ pub(crate) const RULE: Rule = Rule {
     causes: &[Cause::SkewedJoin, Cause::SkewedGrouping, Cause::SkewedInput],
     explanation: &[
         "A stage waits for a task that runs more than 3 times as long as the mean.",
-        "If that task also read at least 3 times the median bytes or records, the data is skewed, \
+        "If that task also read at least 3 times the median bytes or records, or twice among merged partitions, the data is skewed, \
          and the stage's operators say whether by a join, a grouping or an input split. Then \
          twice the median time is enough, since the outlier drags the mean up and a fixed cost \
          for each task hides the rest.",

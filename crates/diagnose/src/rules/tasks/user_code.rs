@@ -1,5 +1,5 @@
 use sparkwhy_model::Metric;
-use sparkwhy_report::{Activity, Cause, Confidence, Symptom, Unit, human};
+use sparkwhy_report::{Activity, Cause, Confidence, Severity, Symptom, Unit, human};
 use sparkwhy_settings::units::KIB;
 
 use crate::draft::Draft;
@@ -10,9 +10,12 @@ const MOST_OF_THE_TIME: f64 = 0.5;
 const CURABLE: f64 = 0.8;
 const COSTLY_MICROS: f64 = 20.0;
 const COSTLY_PYTHON_MICROS: f64 = 200.0;
+/// Work on whole columns takes far less, so the function loops over its rows.
+const LOOPING_MICROS: f64 = 10.0;
 const OUTSIDE_CALL_MICROS: f64 = 2000.0;
 const PYTHON_START_MS: i64 = 1000;
 const FEWEST_ROWS: i64 = 1000;
+const ROWS_PAST_START_UP: i64 = 500_000;
 const LARGEST_ROW: i64 = 4 * KIB;
 /// PySpark's evaluation type for a row-at-a-time function whose rows travel as Arrow.
 const ARROW_BATCHED: &str = " 101";
@@ -24,8 +27,8 @@ pub(crate) const RULE: Rule = Rule {
         "Most of a stage's time goes to the job's own functions: Python called row by row, or any \
          code that takes 20 µs or more for a row.",
         "Spark 4 shows row-at-a-time functions as ArrowEvalPython too, so the rule reads the \
-         evaluation type. Vectorized functions and PySpark's RDDs count only from 200 µs a row. \
-         SQL with no function of the job's own counts from 50 µs, at low confidence. The start of \
+         evaluation type. Vectorized functions and PySpark's RDDs count only from 200 µs a row, and a pandas function over columns from 10 µs, at low confidence. \
+         SQL with no function of the job's own counts from 50 µs, at low confidence, and any stage that does little but evaluate half a million rows from 15 µs. The start of \
          Python workers, the parsing of text files and a library's own stages do not count.",
         "The replay leaves a fifth of that time, as built-in or vectorized functions commonly do. \
          What the code really needs, the logs cannot tell.",
@@ -84,6 +87,7 @@ fn in_python(stage: &StageFacts, by_row: bool, micros: f64, rows: i64) -> Option
             && stage.stage.totals.shuffle_read_bytes() == 0
             && stage.stage.totals[Metric::InputRecords] > stage.tasks();
     let is_vectorized = !by_row && stage.operators().includes(&["Pandas", "Arrow"]);
+    let is_scalar = stage.operators().find(&["ArrowEvalPython"]).is_some();
     let share = human::percent(stage.spending().share(Activity::Python));
     let each = format!(
         "{share} of stage {} goes to Python: {} for each of {}.",
@@ -100,6 +104,12 @@ fn in_python(stage: &StageFacts, by_row: bool, micros: f64, rows: i64) -> Option
         () if knows_rows && micros >= COSTLY_PYTHON_MICROS => Draft::new(Cause::SlowUdf, Symptom::Slow, Confidence::Medium, each)
             .or(&[Cause::SlowSource])
             .advising(["Profile the function, and move loops over rows into built-in or NumPy operations."]),
+        () if is_scalar && rows >= ROWS_PAST_START_UP && micros >= LOOPING_MICROS => Draft::new(Cause::SlowUdf, Symptom::Slow, Confidence::Low, format!("{each} Work on whole columns takes far less."))
+            .advising(["If the pandas function calls apply or map, or loops, use pandas' or NumPy's own operations instead. A model's predictions may need this time."]),
+        () if !knows_rows => Draft::new(Cause::Unknown, Symptom::Slow, Confidence::Low, format!("{share} of stage {} goes to Python, and the log shows neither its rows nor whether it computes or waits.", stage.reference()))
+            .or(&[Cause::SlowUdf, Cause::SlowSource])
+            .at_most(Severity::Info)
+            .advising(["Profile it with spark.python.profile=true."]),
         () => return None,
     };
     Some(draft)
@@ -117,7 +127,22 @@ fn in_jvm(stage: &StageFacts, rows: i64) -> Option<Draft> {
         && operators.scan().is_some_and(|scan| scan.is(&["csv", "json", "xml", "text"]));
     // A row can be a whole file.
     let has_small_rows = stage.stage.totals.bytes_read() / rows.max(1) < LARGEST_ROW;
-    if micros < COSTLY_MICROS * if is_plain_sql { 2.5 } else { 1.0 }
+    // A registered function looks like a built-in one. Sorts, joins and writes have costs of their own.
+    let totals = &stage.stage.totals;
+    let only_evaluates = rows >= ROWS_PAST_START_UP
+        && totals.shuffle_read_bytes() == 0
+        && totals[Metric::ShuffleWriteRecords].saturating_add(totals[Metric::OutputRecords])
+            < rows / 10
+        && !operators.includes(&["Join", "Sort", "Generate", "Expand"]);
+    if micros
+        < COSTLY_MICROS
+            * if only_evaluates {
+                0.75
+            } else if is_plain_sql {
+                2.5
+            } else {
+                1.0
+            }
         || rows < FEWEST_ROWS
         || !has_small_rows
         || parses_text
