@@ -1,11 +1,13 @@
 use sparkwhy_model::Metric;
-use sparkwhy_report::{Activity, Cause, Confidence, Symptom, Unit, human};
+use sparkwhy_report::{Activity, Cause, Confidence, Severity, Symptom, Unit, human};
 
 use crate::draft::Draft;
 use crate::facts::{Facts, Node, StageFacts};
 use crate::rules::{Check, Depth, Rule};
 
 const LEFT_OF_A_SORT: f64 = 0.25;
+
+const LEFT_WITH_A_WRITE: f64 = 0.5;
 
 pub(crate) const RULE: Rule = Rule {
     id: "needless-shuffle",
@@ -15,6 +17,8 @@ pub(crate) const RULE: Rule = Rule {
          projections and partial aggregation in between.",
         "A repartition that spreads few or uneven tasks over the slots has a purpose, and is not \
          reported.",
+        "A global sort before a write lets readers skip files, so it is information unless the job itself reads \
+         the files back with no filter on the first sort column.",
         "The replay drops the sort's sampling job and the shuffle's cost on both sides.",
     ],
     depth: Depth::Structure,
@@ -55,15 +59,37 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
     let spreads_work = writer.tasks() < stage.slots()
         || writer.ratios.skew_ratio > facts.thresholds.skew_ratio
             && writer.tasks() < 4 * stage.slots();
-    if !is_undone || !(sorts || is_asked_for && !spreads_work) {
+    let sorted_write = operators.write().filter(|_| {
+        sorts
+            && operators
+                .nodes()
+                .all(|node| node.is(&["Write", "Insert"]) || ignores_placement(&node))
+    });
+    if !(is_undone || sorted_write.is_some()) || !(sorts || is_asked_for && !spreads_work) {
         return None;
     }
     let (what, bytes) = (
         if sorts { "global sort" } else { "repartition" },
         stage.stage.totals.shuffle_read_bytes(),
     );
+    let (confidence, ceiling, why) = match sorted_write.zip(exchange) {
+        None if exchange.is_some() => {
+            (Confidence::High, Severity::Critical, "and the next shuffle undoes it")
+        }
+        None => (Confidence::Medium, Severity::Critical, "and the next shuffle undoes it"),
+        Some((write, sort)) if is_reread_in_any_order(facts, write, sort) => (
+            Confidence::Medium,
+            Severity::Warning,
+            "for files that the job then reads with no use for their order",
+        ),
+        Some(_) => (
+            Confidence::Low,
+            Severity::Info,
+            "before a write, which pays only if readers filter on its columns",
+        ),
+    };
     let summary = format!(
-        "A {what} shuffles {} ({}), and the next shuffle undoes it.",
+        "A {what} shuffles {} ({}), {why}.",
         human::counted(stage.stage.totals[Metric::ShuffleReadRecords], "row"),
         human::bytes(bytes)
     );
@@ -72,24 +98,20 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
     // Round-robin first sorts each task's rows, so that a retry deals them out alike.
     let times = if exchange.is_some_and(|exchange| exchange.says(&["RoundRobin"])) { 3 } else { 1 };
     let cost = cost.saturating_mul(times).min(writer.stage.task_duration / 4 * 3);
-    let mut draft = Draft::new(
-        Cause::NeedlessShuffle,
-        Symptom::Slow,
-        if exchange.is_some() { Confidence::High } else { Confidence::Medium },
-        summary,
-    )
-    .showing([stage.evidence("shuffle bytes read", bytes, Unit::Bytes)])
-    .at(exchange)
-    .advising([format!("Remove the {what}.")])
-    .cured_as(writer.without(cost))
-    .cured_as(if sorts {
-        stage.scaled(LEFT_OF_A_SORT)
-    } else {
-        stage.without(
-            cost.saturating_add(stage.spending()[Activity::ShuffleRead])
-                .min(stage.stage.task_duration / 4 * 3),
-        )
-    });
+    let mut draft = Draft::new(Cause::NeedlessShuffle, Symptom::Slow, confidence, summary)
+        .at_most(ceiling)
+        .showing([stage.evidence("shuffle bytes read", bytes, Unit::Bytes)])
+        .at(exchange)
+        .advising([format!("Remove the {what}.")])
+        .cured_as(writer.without(cost))
+        .cured_as(if sorts {
+            stage.scaled(if sorted_write.is_some() { LEFT_WITH_A_WRITE } else { LEFT_OF_A_SORT })
+        } else {
+            stage.without(
+                cost.saturating_add(stage.spending()[Activity::ShuffleRead])
+                    .min(stage.stage.task_duration / 4 * 3),
+            )
+        });
     // A sort first runs its whole input once more, to sample it.
     let sampler = writer
         .stage
@@ -105,6 +127,21 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         draft = draft.cured_as(sampler.scaled(0.0));
     }
     Some(draft.in_stage(stage))
+}
+
+fn is_reread_in_any_order(facts: &Facts, write: Node, sort: Node) -> bool {
+    let path = write.description.split([' ', ',']).find(|word| word.contains(":/"));
+    let column = sort
+        .description
+        .split_once("rangepartitioning(")
+        .and_then(|(_, rest)| rest.split('#').next());
+    let Some((path, column)) = path.zip(column) else { return false };
+    let scans = facts.stages.iter().filter_map(|stage| stage.operators().scan());
+    let mut readers = scans.filter(|scan| scan.says(&[&format!("[{path}]")])).peekable();
+    readers.peek().is_some()
+        && readers.all(|scan| {
+            scan.list_after("PushedFilters: [").is_none_or(|filters| !filters.contains(column))
+        })
 }
 
 fn ignores_placement(node: &Node) -> bool {
