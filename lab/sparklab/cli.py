@@ -18,7 +18,7 @@ def main() -> int:
     options = parser.parse_args()
     if options.list:
         for job in map(load_job, job_names()):
-            print(f"{job.name:34}{job.set:7}{job.spark:8}{job.outcome:11}{job.cause or '-'}")
+            print(f"{job.name:36}{job.set:13}{job.spark:8}{job.outcome:11}{job.cause or '-'}")
         return 0
     if not options.jobs:
         parser.error("name at least one job; --list shows them")

@@ -30,10 +30,12 @@ def test_failure_is_fully_labelled(name):
         assert job.retry in ("helps", "futile")
 
 
-def test_recording_gives_away_neither_its_label_nor_its_machine(name):
+def test_recordings_give_away_neither_their_label_nor_their_machine(name):
     job = load_job(name)
     # A single word, such as "network", is in every log.
     labels = [label for label in (job.name, job.cause) if "-" in label]
     telltale = "|".join([*labels, "sparklab", "sparkwhy", "site-packages/pyspark/jars"])
-    for file, log in recorded_run(name).logs.items():
-        assert not re.findall(telltale.encode(), log), file
+    has_twin = job.set.startswith("slow") and job.cause
+    for folder in [name, *([f"fixed/{name}"] if has_twin else [])]:
+        for file, log in recorded_run(folder).logs.items():
+            assert not re.findall(telltale.encode(), log), (folder, file)
