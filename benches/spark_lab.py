@@ -8,13 +8,13 @@ sys.path.append(str(ROOT / "lab"))
 
 from sparklab.history_server import HistoryServer, history_server  # noqa: E402
 from sparklab.job import load_job  # noqa: E402
-from sparklab.releases import python_of, spark_home  # noqa: E402
+from sparklab.releases import cache_folder, python_of, spark_home  # noqa: E402
 from sparklab.runner import run_job  # noqa: E402
 
 __all__ = [
     "ROOT",
     "HistoryServer",
-    "history_server",
+    "cache_folder", "history_server",
     "load_job",
     "python_of",
     "run_job",

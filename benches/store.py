@@ -1,14 +1,15 @@
 """Where the benchmark logs are kept, outside the repository."""
 
-import os
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from spark_lab import cache_folder
+
 
 def log_path(name: str) -> Path:
-    cache = os.environ.get("SPARKWHY_CACHE") or Path.home() / ".cache" / "sparkwhy"
-    return Path(cache).absolute() / "bench" / name
+    return cache_folder() / "bench" / name
 
 
 @contextmanager

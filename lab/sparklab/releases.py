@@ -26,9 +26,12 @@ def python_of(version: str) -> Path:
     return _environment(version) / "bin" / "python"
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("SPARKWHY_CACHE") or Path.home() / ".cache" / "sparkwhy").absolute()
+
+
 def _environment(version: str) -> Path:
-    cache = os.environ.get("SPARKWHY_CACHE") or Path.home() / ".cache" / "sparkwhy"
-    return Path(cache).absolute() / f"spark-{version}"
+    return cache_folder() / f"spark-{version}"
 
 
 def _find_pyspark(environment: Path) -> Path | None:

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use sparkwhy_engine::{Version, units};
 
 /// Tells you why a Spark job failed or ran slowly, and what to change.
 #[derive(Parser)]
@@ -26,6 +27,8 @@ pub struct Cli {
 pub enum Command {
     /// Name the cause of a failed or slow run (the default command)
     Diagnose(Diagnose),
+    /// Check settings before a run
+    Lint(Lint),
     /// List the stages, with the History Server's numbers
     Stages {
         #[command(flatten)]
@@ -88,6 +91,33 @@ pub struct Diagnose {
     /// Add error signatures from a TOML file
     #[arg(long, value_name = "FILE")]
     pub signatures: Vec<PathBuf>,
+    #[command(flatten)]
+    pub findings: Findings,
+}
+
+#[derive(Args)]
+pub struct Lint {
+    /// A script with a spark-submit command, spark-defaults.conf, a SparkApplication or an event log; - reads standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The Spark version to check for [default: the input's, or else the newest]
+    #[arg(long, value_name = "VERSION", value_parser = spark_version)]
+    pub spark_version: Option<Version>,
+    /// The JDK to check for, such as 17
+    #[arg(long, value_name = "N")]
+    pub java_version: Option<u16>,
+    /// The most memory that a node or the queue gives one executor, such as 56g
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub max_memory: Option<i64>,
+    /// The most cores that a node or the queue gives one executor
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(1..))]
+    pub max_cores: Option<i64>,
+    #[command(flatten)]
+    pub findings: Findings,
+}
+
+#[derive(Args)]
+pub struct Findings {
     /// Also show findings that cost little
     #[arg(long)]
     pub all: bool,
@@ -133,6 +163,18 @@ pub enum Format {
 pub enum FailOn {
     Warning,
     Critical,
+}
+
+fn spark_version(text: &str) -> Result<Version, &'static str> {
+    Version::parse(text)
+        .filter(|version| *version >= Version(2, 4))
+        .ok_or("expected a version from 2.4 on, such as 3.5")
+}
+
+fn size(text: &str) -> Result<i64, &'static str> {
+    units::parse_bytes(text, units::MIB)
+        .filter(|bytes| *bytes > 0)
+        .ok_or("expected a size such as 56g")
 }
 
 fn quantile(text: &str) -> Result<f64, &'static str> {

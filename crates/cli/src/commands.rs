@@ -2,16 +2,17 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use sparkwhy_engine::{self as engine, Answer, Input, Request, STANDARD_QUANTILES, Scope};
+use sparkwhy_engine::{self as engine, Answer, Input, Request, STANDARD_QUANTILES, Scope, Target};
 use sparkwhy_render::{Document, views};
 use sparkwhy_report::{Explanation, Report, Severity};
 
-use crate::args::{Command, Diagnose, FailOn, Format, Logs, Output};
+use crate::args::{Command, Diagnose, FailOn, Findings, Format, Lint, Logs, Output};
 use crate::{config, output, progress};
 
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Diagnose(arguments) => return diagnose(arguments),
+        Command::Lint(arguments) => return lint(arguments),
         Command::Stages { logs, stage: None, output, .. } => {
             output.print(&*ask(logs, &output, engine::stages)?, views::stages)
         }
@@ -64,18 +65,42 @@ fn ask<T>(
 }
 
 fn diagnose(arguments: Diagnose) -> Result<ExitCode> {
-    let Diagnose { logs, sql, job_group, since, config, signatures, all, fail_on, output } =
-        arguments;
+    let Diagnose { logs, sql, job_group, since, config, signatures, findings } = arguments;
     let (config, scope) =
         (config::load(config.as_deref(), &signatures)?, Scope { sql, job_group, since });
-    let reports = ask(logs, &output, |request| engine::diagnose(request, &scope, &config))?;
-    match reports.as_slice() {
-        [only] => output.print(only, |report| views::diagnosis(report, all))?,
+    let reports =
+        ask(logs, &findings.output, |request| engine::diagnose(request, &scope, &config))?;
+    conclude(&reports, &findings, |reports| match reports {
+        [only] => views::diagnosis(only, findings.all),
+        several => overview(several, findings.all),
+    })
+}
+
+fn lint(arguments: Lint) -> Result<ExitCode> {
+    let Lint { inputs, spark_version, java_version, max_memory, max_cores, findings } = arguments;
+    let target = Target { spark: spark_version, java: java_version, max_memory, max_cores };
+    let logs = Logs { inputs, app: None, attempt: None };
+    let reports = ask(logs, &findings.output, |request| engine::lint(request, &target))?;
+    conclude(&reports, &findings, |reports| {
+        let mut document = Document::default();
+        reports.iter().for_each(|report| document.append(views::lint(report, findings.all)));
+        document
+    })
+}
+
+fn conclude(
+    reports: &[Report],
+    findings: &Findings,
+    view: impl FnOnce(&[Report]) -> Document,
+) -> Result<ExitCode> {
+    let Findings { fail_on, output, .. } = findings;
+    match reports {
+        [only] => output.print(only, |_| view(reports))?,
         several if output.format == Format::Json => {
             let lines = several.iter().map(|report| Ok(serde_json::to_string(report)? + "\n"));
             output.write(&lines.collect::<Result<String>>()?)?;
         }
-        several => output.print(several, |reports| overview(reports, all))?,
+        several => output.print(several, view)?,
     }
     let limit = fail_on.map(|fail_on| match fail_on {
         FailOn::Warning => Severity::Warning,

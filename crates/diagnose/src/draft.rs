@@ -3,8 +3,8 @@
 use serde_json::Value;
 use sparkwhy_model::{Millis, Position, Run, StageKey};
 use sparkwhy_report::{
-    Cause, Confidence, Evidence, Fix, Location, Retry, Severity, Side, StageRef, Step, Symptom,
-    Unit,
+    Cause, Confidence, Evidence, Finding, Fix, Location, Retry, Saving, Severity, Side, StageRef,
+    Step, Symptom, Unit,
 };
 use sparkwhy_simulate::Change;
 
@@ -30,6 +30,8 @@ pub(crate) struct Draft {
     pub side: Option<Side>,
     pub location: Option<Location>,
     pub operator: Option<String>,
+    /// The setting that it is about.
+    pub key: Option<String>,
     pub evidence: Vec<Evidence>,
     pub chain: Vec<Step>,
     pub fix: Fix,
@@ -69,6 +71,7 @@ impl Draft {
             side: None,
             location: None,
             operator: None,
+            key: None,
             change: Change::default(),
             evidence: Vec::new(),
             chain: Vec::new(),
@@ -165,6 +168,44 @@ impl Draft {
 
     pub fn fixed_by(self, fix: Fix) -> Self {
         Self { fix, ..self }
+    }
+
+    pub fn fingerprint(&self) -> String {
+        let identity = format!("{}\n{}", self.cause, self.identity);
+        format!("{:016x}", twox_hash::XxHash64::oneshot(0, identity.as_bytes()))
+    }
+
+    pub fn into_finding(
+        mut self,
+        rule: &str,
+        severity: Severity,
+        saving: Option<Saving>,
+    ) -> Finding {
+        self.stages.sort_unstable();
+        self.stages.dedup();
+        Finding {
+            fingerprint: self.fingerprint(),
+            cause: self.cause,
+            symptom: self.symptom,
+            layer: self.cause.layer(),
+            severity,
+            confidence: self.confidence,
+            alternatives: self.alternatives,
+            rule: rule.to_owned(),
+
+            summary: self.summary,
+            error: self.error,
+            stages: self.stages,
+            sql_execution: self.sql_execution,
+            side: self.side,
+            location: self.location,
+            operator: self.operator,
+            setting: self.key,
+            evidence: self.evidence,
+            chain: self.chain,
+            saving,
+            fix: self.fix,
+        }
     }
 }
 

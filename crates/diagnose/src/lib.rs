@@ -9,19 +9,23 @@ mod explain;
 mod facts;
 mod failure;
 mod fixes;
+mod lint;
 mod ranking;
 mod rules;
 mod signatures;
 pub mod tables;
 mod trace;
 
+use std::collections::BTreeMap;
+
 use sparkwhy_model::{LogRecord, Run, TextLog};
-use sparkwhy_report::{Application, Report, SCHEMA_VERSION, Severity, StageSummary};
+use sparkwhy_report::{Application, Finding, Report, SCHEMA_VERSION, Severity, StageSummary};
 
 pub use config::{Config, ConfigError};
 pub use explain::explanations;
 use facts::{Facts, Plans};
 use failure::{Incidents, Reading, Recorded};
+pub use lint::{Target, lint, lint_run};
 pub use signatures::Signatures;
 
 const LONGEST_STAGES_SHOWN: usize = 5;
@@ -32,12 +36,11 @@ pub fn diagnose(run: &Run, config: &Config) -> Report {
     let plans = Plans::of(run);
     let facts = Facts::of(run, &plans, &incidents, config);
     let ranking::Ranking { findings, ignored, retry } = ranking::rank(&facts, config);
-    // Later entries win, so the more important finding has the last word on a key.
-    let worth_applying = findings.iter().rev().filter(|finding| finding.severity > Severity::Info);
     Report {
         schema: SCHEMA_VERSION,
         application: application(&facts, recorded.failed_jobs),
-        conf: worth_applying.flat_map(|finding| finding.fix.conf.clone()).collect(),
+        conf: merged_conf(&findings),
+        memory: None,
         findings,
         retry,
         account: account::of(&facts, config.prices.as_ref()),
@@ -47,6 +50,12 @@ pub fn diagnose(run: &Run, config: &Config) -> Report {
         input_problems: coverage::input_problems(run),
         sources: sources(run),
     }
+}
+
+/// Later entries win, so the more important finding has the last word on a key.
+fn merged_conf(findings: &[Finding]) -> BTreeMap<String, String> {
+    let worth_applying = findings.iter().rev().filter(|finding| finding.severity > Severity::Info);
+    worth_applying.flat_map(|finding| finding.fix.conf.clone()).collect()
 }
 
 /// Whether a text is a log at all. With `trust_words`, a known error's words are enough.

@@ -13,6 +13,10 @@ pub enum Error {
         if *takes_text { " A driver, executor or GC log, a thread dump or a pasted error also serves." } else { "" }
     )]
     NoLog { found: String, takes_text: bool },
+    #[error(
+        "{0}Expected a spark-submit command, a properties file such as spark-defaults.conf, a SparkApplication or an event log."
+    )]
+    NoSettings(String),
     #[error("the input holds several applications ({0}); choose one with --app ID")]
     Ambiguous(String),
     /// The input lacks what was asked for by name.

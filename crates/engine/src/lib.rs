@@ -1,16 +1,19 @@
 //! From inputs to results: the one entry that every interface calls.
 
 mod error;
+mod lint;
 mod load;
 mod texts;
 
 use std::cmp::Reverse;
 
 pub use error::Error;
+pub use lint::lint;
 pub use load::{Answer, Request};
-pub use sparkwhy_diagnose::{Config, ConfigError, Signatures, explanations};
+pub use sparkwhy_diagnose::{Config, ConfigError, Signatures, Target, explanations};
 pub use sparkwhy_model::{STANDARD_QUANTILES, Scope};
 pub use sparkwhy_read::{Input, Progress};
+pub use sparkwhy_settings::{Version, units};
 
 use sparkwhy_diagnose::tables;
 use sparkwhy_report::{ExecutorRow, Outcome, QueryPlan, Report, StageRow};

@@ -8,6 +8,8 @@ pub enum ReadError {
     Io { name: String, error: io::Error },
     #[error("refusing {name}: {excess}")]
     Refused { name: String, excess: Excess },
+    #[error("cannot take settings from {name}: {reason}")]
+    NotSettings { name: String, reason: String },
 }
 
 /// A limit that the input passed.
@@ -27,6 +29,8 @@ pub enum Excess {
     BrokenLines,
     #[error("it holds more than the limit of {} files", limits::FILES)]
     Files,
+    #[error("it is no event log, and larger than the limit of {} KiB for settings", limits::SETTINGS_BYTES >> 10)]
+    Settings,
 }
 
 impl Excess {

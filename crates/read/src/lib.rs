@@ -11,6 +11,7 @@ mod input;
 pub mod limits;
 mod mask;
 mod progress;
+mod submission;
 mod text;
 
 pub use error::ReadError;
@@ -18,4 +19,5 @@ pub use eventlog::{EventLog, ReadOptions};
 pub use input::{Discovery, Input, Skipped, discover};
 pub use mask::KnownSecrets;
 pub use progress::Progress;
+pub use submission::Written;
 pub use text::{TextFile, TextRead, Watchlist};

@@ -13,3 +13,7 @@ pub const EXPANSION_FREE_BYTES: u64 = 512 << 20;
 pub const BLOCK_BYTES: usize = 256 << 20;
 pub const BROKEN_LINES: u64 = 1_000_000;
 pub const FILES: usize = 1_000_000;
+/// A script, properties file or manifest for `lint`.
+pub const SETTINGS_BYTES: u64 = 256 << 10;
+/// One command, quotation or array of a script.
+pub const STATEMENT_LINES: usize = 500;

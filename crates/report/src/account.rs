@@ -68,3 +68,20 @@ pub struct WhatIf {
     /// Time multiplied by cost is least here: past it, the cost grows faster than the time falls.
     pub knee: bool,
 }
+
+/// How one executor's container is divided, in bytes.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct ExecutorMemory {
+    pub container: i64,
+    pub reserved: i64,
+    pub user: i64,
+    pub execution: i64,
+    pub storage: i64,
+    pub overhead: i64,
+    pub off_heap: i64,
+    pub python: i64,
+    /// Null where the settings do not say.
+    pub slots: Option<i64>,
+    /// The most execution memory that a task gets while all slots are busy.
+    pub task_share: Option<i64>,
+}

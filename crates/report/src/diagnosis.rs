@@ -4,13 +4,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    Account, Cause, Confidence, Layer, Outcome, OutcomeBasis, Retry, Severity, Side, Symptom, Unit,
+    Account, Cause, Confidence, ExecutorMemory, Layer, Outcome, OutcomeBasis, Retry, Severity,
+    Side, Symptom, Unit,
 };
 
 pub const SCHEMA_VERSION: u32 = 1;
 
 /// The diagnosis of one attempt of one Spark application.
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Report {
     pub schema: u32,
     pub application: Application,
@@ -22,6 +23,8 @@ pub struct Report {
     pub retry: Option<Retry>,
     /// Null without an event log.
     pub account: Option<Account>,
+    /// From `lint` only.
+    pub memory: Option<ExecutorMemory>,
     /// Findings that `sparkwhy.toml` says to ignore.
     pub ignored: Vec<Ignored>,
     /// The stages that took longest, with their ratios.

@@ -1,18 +1,28 @@
 //! Spark's settings: the values in force for a run, their units, and their defaults by version.
 
-mod defaults;
+mod catalogue;
+mod cluster;
+mod kind;
 mod memory;
+mod submission;
 pub mod units;
 mod version;
 
 use std::collections::BTreeMap;
 
+pub use catalogue::{DefaultValue, Entry, Status};
+pub use cluster::Manager;
+pub use kind::{Form, Kind};
+pub use memory::Memory;
+pub use submission::{Stated, Submission};
 pub use version::Version;
 
 /// Settings as Spark resolves them: the stated value, or else that version's default.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Settings {
     pub version: Option<Version>,
+    /// Kubernetes gives such an application more overhead.
+    pub is_python: bool,
     stated: BTreeMap<String, String>,
 }
 
@@ -36,13 +46,50 @@ impl Settings {
         self.stated.get(key).map(|value| value.trim())
     }
 
-    pub fn get(&self, key: &str) -> Option<&str> {
-        self.stated(key).or_else(|| defaults::lookup(key, self.version?))
+    pub fn all_stated(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.stated.iter().map(|(key, value)| (key.as_str(), value.as_str()))
     }
 
-    /// Whether this version has the key. False when the version is unknown.
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.stated(key).or_else(|| match self.entry(key)?.default? {
+            DefaultValue::Value(value) => Some(value),
+            DefaultValue::Follows(other) => self.get(other),
+        })
+    }
+
+    /// Whether this version reads the key. False when the version is unknown.
     pub fn supports(&self, key: &str) -> bool {
-        self.version.is_some_and(|version| defaults::lookup(key, version).is_some())
+        self.entry(key).is_some()
+    }
+
+    fn entry(&self, key: &str) -> Option<Entry> {
+        Entry::of(key, self.version?).filter(Entry::is_read)
+    }
+
+    /// Not the opposite of [`Self::is_on`]: a value can be unknown.
+    pub fn is_off(&self, key: &str) -> bool {
+        self.get(key).is_some_and(|value| value.eq_ignore_ascii_case("false"))
+    }
+
+    pub fn count(&self, key: &str) -> Option<i64> {
+        self.get(key)?.parse().ok()
+    }
+
+    /// In bytes.
+    pub fn size(&self, key: &str) -> Option<i64> {
+        let Form::Bytes { bare, .. } = self.form(key)? else { return self.count(key) };
+        units::parse_bytes(self.get(key)?, bare)
+    }
+
+    /// In nanoseconds.
+    pub fn time(&self, key: &str) -> Option<i64> {
+        let Form::Time { bare } = self.form(key)? else { return None };
+        units::parse_time(self.get(key)?, bare)
+    }
+
+    /// A key keeps its unit from version to version.
+    fn form(&self, key: &str) -> Option<Form> {
+        Entry::history(key).map(|entry| entry.kind.form).filter(|form| *form != Form::Text).last()
     }
 
     pub fn is_on(&self, key: &str) -> bool {
@@ -51,11 +98,6 @@ impl Settings {
 
     pub fn number(&self, key: &str) -> Option<f64> {
         self.get(key)?.parse().ok().filter(|number: &f64| number.is_finite())
-    }
-
-    /// `bare_unit` is what Spark takes a number with no suffix to mean for this key.
-    pub fn bytes(&self, key: &str, bare_unit: i64) -> Option<i64> {
-        units::parse_bytes(self.get(key)?, bare_unit)
     }
 }
 

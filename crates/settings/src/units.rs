@@ -1,23 +1,48 @@
-//! Sizes as Spark's settings spell them.
+//! Sizes and times as Spark's settings spell them.
 
 pub const KIB: i64 = 1 << 10;
 pub const MIB: i64 = 1 << 20;
 pub const GIB: i64 = 1 << 30;
+/// In nanoseconds.
+pub const MILLISECOND: i64 = 1_000_000;
+pub const SECOND: i64 = 1000 * MILLISECOND;
 
 pub fn parse_bytes(text: &str, bare_unit: i64) -> Option<i64> {
+    parse(text, bare_unit, byte_unit)
+}
+
+pub fn parse_time(text: &str, bare_unit: i64) -> Option<i64> {
+    parse(text, bare_unit, time_unit)
+}
+
+fn parse(text: &str, bare_unit: i64, unit: fn(&str) -> Option<i64>) -> Option<i64> {
     let text = text.trim().to_ascii_lowercase();
     let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let unit = match &text[digits.len()..] {
-        "" => bare_unit,
-        "b" => 1,
-        "k" | "kb" => KIB,
-        "m" | "mb" => MIB,
-        "g" | "gb" => GIB,
-        "t" | "tb" => GIB << 10,
-        "p" | "pb" => GIB << 20,
+    let unit = if digits == text { bare_unit } else { unit(&text[digits.len()..])? };
+    Some(digits.parse::<i64>().ok()?.saturating_mul(unit))
+}
+
+pub fn byte_unit(suffix: &str) -> Option<i64> {
+    let power = "bkmgtp".find(suffix.chars().next()?)?;
+    (["", "b", "i", "ib"][..if power == 0 { 1 } else { 4 }].contains(&&suffix[1..]))
+        .then(|| 1 << (10 * power))
+}
+
+/// `Gi` and `GiB`, which only the newest releases take.
+pub(crate) fn is_iec(text: &str) -> bool {
+    text.contains(['i', 'I'])
+}
+
+pub(crate) fn time_unit(suffix: &str) -> Option<i64> {
+    Some(match suffix {
+        "us" => 1000,
+        "ms" => MILLISECOND,
+        "s" => SECOND,
+        "m" | "min" => 60 * SECOND,
+        "h" => 3600 * SECOND,
+        "d" => 24 * 3600 * SECOND,
         _ => return None,
-    };
-    digits.parse::<i64>().ok()?.checked_mul(unit)
+    })
 }
 
 /// The largest unit that spells `bytes` exactly, such as `1536m`.

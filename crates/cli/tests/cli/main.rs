@@ -6,6 +6,7 @@ mod chains;
 mod config;
 mod docs;
 mod formats;
+mod lint;
 mod output;
 mod public;
 mod scope;

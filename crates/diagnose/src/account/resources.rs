@@ -2,7 +2,7 @@
 
 use sparkwhy_model::{Executor, Peak};
 use sparkwhy_report::Resources;
-use sparkwhy_settings::units::{GIB, MIB};
+use sparkwhy_settings::units::GIB;
 
 use crate::config::Prices;
 use crate::facts::{Facts, length, ratio};
@@ -32,7 +32,7 @@ pub(super) fn of(facts: &Facts, prices: Option<&Prices>) -> Resources {
 
     let is_local = workers().all(Executor::is_driver);
     let container = if is_local {
-        run.settings.bytes("spark.driver.memory", MIB)
+        run.settings.size("spark.driver.memory")
     } else {
         run.settings.executor_container()
     };

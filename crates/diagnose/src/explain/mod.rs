@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use sparkwhy_report::{Cause, Explanation, Symptom};
 
-use crate::{Signatures, rules};
+use crate::{Signatures, lint, rules};
 
 #[derive(Deserialize)]
 struct Texts {
@@ -41,9 +41,11 @@ pub fn explanations(signatures: &Signatures) -> Vec<Explanation> {
         .symptoms
         .iter()
         .map(|(symptom, meaning)| explain(symptom.to_string(), "symptom", meaning));
-    let rules = rules::ALL.iter().map(|rule| Explanation {
-        details: rule.explanation[1..].iter().map(ToString::to_string).collect(),
-        ..explain(rule.id.into(), "rule", rule.explanation[0])
+    let rules = rules::ALL.iter().map(|rule| (rule.id, rule.explanation));
+    let checks = lint::CHECKS.iter().map(|check| (check.id, check.explanation));
+    let rules = rules.chain(checks).map(|(id, explanation)| Explanation {
+        details: explanation[1..].iter().map(ToString::to_string).collect(),
+        ..explain(id.into(), "rule", explanation[0])
     });
     let signatures = signatures.all().map(|signature| Explanation {
         details: vec![

@@ -29,7 +29,7 @@ impl<'a> SmallSide<'a> {
             _ => return None,
         };
         let settings = &stage.run.settings;
-        let heap = settings.executor_heap()?.min(settings.bytes("spark.driver.memory", MIB)?);
+        let heap = settings.executor_heap()?.min(settings.size("spark.driver.memory")?);
         let join_type = join.description.split("], ").nth(2).unwrap_or(&join.description);
         (types.iter().any(|allowed| join_type.starts_with(allowed))
             && bytes <= LARGEST.min(heap / HEAP_TIMES_LARGER))

@@ -39,10 +39,10 @@ pub(crate) fn more_partitions(facts: &StageFacts, factor: i64) -> Fix {
             let size = read_by_each(stage.totals.shuffle_read_bytes());
             if merges
                 && stage.counts.succeeded > 0
-                && settings.bytes(COALESCED_SIZE, 1).is_some_and(|now| size < now)
+                && settings.size(COALESCED_SIZE).is_some_and(|now| size < now)
             {
                 fix.conf.insert(COALESCED_SIZE.into(), spell_bytes(size));
-                if settings.bytes(SMALLEST_COALESCED, 1).is_some_and(|least| size < least) {
+                if settings.size(SMALLEST_COALESCED).is_some_and(|least| size < least) {
                     fix.conf.insert(SMALLEST_COALESCED.into(), spell_bytes(size));
                 }
             }
@@ -53,7 +53,7 @@ pub(crate) fn more_partitions(facts: &StageFacts, factor: i64) -> Fix {
                 && stage.rdds.iter().any(|rdd| rdd.name == "FileScanRDD") =>
         {
             let size = read_by_each(stage.totals[Metric::InputBytes]);
-            if settings.bytes(SPLIT_SIZE, 1).is_some_and(|now| size < now) {
+            if settings.size(SPLIT_SIZE).is_some_and(|now| size < now) {
                 fix.conf.insert(SPLIT_SIZE.into(), spell_bytes(size));
             }
         }

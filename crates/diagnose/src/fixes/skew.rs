@@ -157,8 +157,7 @@ fn adaptive_split(
     if let Some((largest, median)) = sizes {
         // Small enough to give every slot a piece, and no smaller than a usual partition.
         let piece = round_down((largest / facts.slots().clamp(4, 64)).max(median).min(largest / 2));
-        if let Some(threshold) =
-            settings.bytes(THRESHOLD, 1).filter(|threshold| largest <= *threshold)
+        if let Some(threshold) = settings.size(THRESHOLD).filter(|threshold| largest <= *threshold)
         {
             set(THRESHOLD, spell_bytes(piece));
             obstacles.push(format!(
@@ -174,8 +173,7 @@ fn adaptive_split(
             set(FACTOR, "2".into());
             obstacles.push(format!("it is under {factor} times the median"));
         }
-        if !obstacles.is_empty()
-            && settings.bytes(PIECE_SIZE, 1).is_some_and(|size| size > largest / 2)
+        if !obstacles.is_empty() && settings.size(PIECE_SIZE).is_some_and(|size| size > largest / 2)
         {
             set(PIECE_SIZE, spell_bytes(piece));
         }

@@ -14,7 +14,7 @@ pub(super) struct Fault {
     pub rule: &'static Rule,
     /// The worst turn, with the stages and the change of all.
     pub draft: Draft,
-    pub fingerprint: String,
+
     pub repeats: u64,
     /// Of the time that all turns cost, and that the worst does.
     pub estimate: i64,
@@ -27,11 +27,9 @@ pub(super) struct Faults(BTreeMap<(String, Option<u32>), Fault>);
 
 impl Faults {
     pub fn add(&mut self, facts: &Facts, rule: &'static Rule, draft: Draft) {
-        let identity = format!("{}\n{}", draft.cause, draft.identity);
-        let fingerprint = format!("{:016x}", twox_hash::XxHash64::oneshot(0, identity.as_bytes()));
-        let key = (fingerprint.clone(), draft.location.as_ref().map(|place| place.line));
+        let key = (draft.fingerprint(), draft.location.as_ref().map(|place| place.line));
         let estimate = price::estimate(facts, &draft);
-        let fault = Fault { rule, draft, fingerprint, repeats: 0, estimate, worst: estimate };
+        let fault = Fault { rule, draft, repeats: 0, estimate, worst: estimate };
         match self.0.entry(key) {
             Entry::Vacant(entry) => _ = entry.insert(fault),
             Entry::Occupied(entry) => entry.into_mut().absorb(fault),

@@ -62,7 +62,7 @@ pub(crate) fn rank(facts: &Facts, config: &Config) -> Ranking {
         match config.reason_to_ignore(name, cause).filter(|_| !is_fatal) {
             Some(reason) => ranking.ignored.push(Ignored {
                 cause,
-                fingerprint: fault.fingerprint,
+                fingerprint: fault.draft.fingerprint(),
                 reason: reason.to_owned(),
             }),
             None => ranking.findings.push(finish(facts, fault, &price)),
@@ -86,32 +86,9 @@ fn worth_examining<'f, 'a>(facts: &'f Facts<'a>) -> Vec<&'f StageFacts<'a>> {
 }
 
 fn finish(facts: &Facts, fault: Fault, price: &Price) -> Finding {
-    let Fault { rule, mut draft, repeats, fingerprint, .. } = fault;
+    let Fault { rule, mut draft, repeats, .. } = fault;
     if repeats > 0 {
         draft.summary += &format!(" The same happened {}.", human::counted(repeats, "more time"));
     }
-    draft.stages.sort_unstable();
-    draft.stages.dedup();
-    Finding {
-        cause: draft.cause,
-        symptom: draft.symptom,
-        layer: draft.cause.layer(),
-        severity: price.severity,
-        confidence: draft.confidence,
-        alternatives: draft.alternatives,
-        rule: rule.id.to_owned(),
-        fingerprint,
-        summary: draft.summary,
-        error: draft.error,
-        stages: draft.stages,
-        sql_execution: draft.sql_execution,
-        side: draft.side,
-        location: draft.location,
-        operator: draft.operator,
-        setting: None,
-        evidence: draft.evidence,
-        chain: draft.chain,
-        saving: price.saving.filter(|_| facts.can_predict()),
-        fix: draft.fix,
-    }
+    draft.into_finding(rule.id, price.severity, price.saving.filter(|_| facts.can_predict()))
 }

@@ -172,7 +172,7 @@ pub(super) fn label(finding: &Finding) -> String {
     }
 }
 
-fn settings(finding: &Finding) -> impl Iterator<Item = Line> {
+pub(super) fn settings(finding: &Finding) -> impl Iterator<Item = Line> {
     finding.fix.conf.iter().map(|(key, value)| Line::Code(format!("--conf {key}={value}")))
 }
 
@@ -187,7 +187,7 @@ fn saving(finding: &Finding) -> Option<String> {
     }
 }
 
-fn place(finding: &Finding) -> String {
+pub(super) fn place(finding: &Finding) -> String {
     let line = finding.location.iter().map(|place| format!("{}:{}", place.file, place.line));
     let stages = match finding.stages.as_slice() {
         [] => None,

@@ -55,8 +55,7 @@ pub(in crate::failure) fn outside_heap(facts: &Facts, incident: &Incident) -> Dr
         OVERHEAD
     };
     if incident.reading.id() != "direct-memory-exhausted" {
-        let now =
-            if key == OVERHEAD { settings.executor_overhead() } else { settings.bytes(key, MIB) };
+        let now = if key == OVERHEAD { settings.executor_overhead() } else { settings.size(key) };
         draft.fix.conf.extend(
             now.map(|now| (key.to_owned(), spell_bytes(now.saturating_mul(2) / MIB * MIB))),
         );

@@ -2,7 +2,7 @@
 
 use sparkwhy_model::{Metric, Stage};
 use sparkwhy_report::{Cause, Confidence, Retry, Side, Symptom, Unit, human};
-use sparkwhy_settings::units::MIB;
+
 
 use super::stack::{self, Clue};
 use crate::draft::{Draft, advice};
@@ -104,7 +104,7 @@ pub(super) fn explain(facts: &Facts, incident: &Incident) -> Draft {
 
 /// The latest stages' results, if they are large beside the driver's heap.
 fn last_results<'a>(facts: &Facts<'a>) -> Option<(&'a Stage, i64)> {
-    let heap = facts.run.settings.bytes("spark.driver.memory", MIB)?;
+    let heap = facts.run.settings.size("spark.driver.memory")?;
     let latest = facts
         .run
         .stages

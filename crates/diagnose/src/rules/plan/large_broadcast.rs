@@ -52,7 +52,7 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
     let threshold = stage
         .run
         .settings_of(stage.stage)
-        .bytes(THRESHOLD, 1)
+        .size(THRESHOLD)
         .filter(|threshold| *threshold > USUAL_THRESHOLD);
     let draft = Draft::new(Cause::BroadcastTooLarge, Symptom::Slow, Confidence::Medium, summary)
         .showing([stage.evidence("broadcast size", size, Unit::Bytes), stage.evidence("time to build and send", in_driver, Unit::Ms)])

@@ -39,7 +39,7 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         human::bytes(large_size),
         human::bytes(size)
     );
-    let threshold = settings.bytes(THRESHOLD, 1).unwrap_or(-1);
+    let threshold = settings.size(THRESHOLD).unwrap_or(-1);
     let wanted = (size / MIB + 1).saturating_mul(2).max(10) * MIB;
     let why = match threshold {
         ..0 => format!("{THRESHOLD} turns broadcasts off"),

@@ -146,7 +146,7 @@ fn has_few_keys(stage: &StageFacts) -> bool {
     let tasks = i64::from(stage.stage.task_count);
     let was_merged = operators.nodes().any(|node| node.is_wrapper() && node.says(&["coalesced"]));
     let partitions = settings.number("spark.sql.shuffle.partitions").unwrap_or(0.0) as i64;
-    let advisory = settings.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes", 1);
+    let advisory = settings.size("spark.sql.adaptive.advisoryPartitionSizeInBytes");
     was_merged
         && operators.input_exchanges().any(|exchange| exchange.says(&["hashpartitioning"]))
         && partitions >= 4 * tasks

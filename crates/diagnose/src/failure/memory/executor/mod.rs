@@ -6,7 +6,7 @@ mod sizing;
 
 use sparkwhy_model::Executor;
 use sparkwhy_report::{Cause, Confidence, Location, Retry, Side};
-use sparkwhy_settings::units::MIB;
+
 
 use super::load::Load;
 use super::stack::{self, Clue};
@@ -76,7 +76,7 @@ impl<'f, 'a> Case<'f, 'a> {
         } else {
             "spark.executor.memory"
         };
-        let heap = facts.run.settings.bytes(key, MIB).filter(|_| !facts.run.settings.is_empty());
+        let heap = facts.run.settings.size(key).filter(|_| !facts.run.settings.is_empty());
         Self { facts, incident, load, executor, heap, clue, location: location.flatten() }
     }
 

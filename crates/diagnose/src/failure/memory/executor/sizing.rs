@@ -27,7 +27,7 @@ impl Case<'_, '_> {
             let settings = self.facts.run.settings_of(load.facts.stage);
             let by_setting = settings.number("spark.sql.shuffle.partitions")
                 == Some(load.partitions() as f64)
-                || settings.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes", 1)
+                || settings.size("spark.sql.adaptive.advisoryPartitionSizeInBytes")
                     > Some(2 * LARGE_PARTITION);
             by_setting
                 && load.partitions() <= load.facts.slots()
