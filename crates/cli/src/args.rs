@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use sparkwhy_engine::{Version, units};
+use sparkwhy_launch::FEWEST_RUNS;
 
 /// Tells you why a Spark job failed or ran slowly, and what to change.
 #[derive(Parser)]
@@ -14,7 +15,7 @@ use sparkwhy_engine::{Version, units};
 )]
 #[command(
     max_term_width = 100,
-    after_help = "Exit status: 0 done, whatever was found; 1 --fail-on tripped; 2 wrong usage or nothing readable."
+    after_help = "Exit status: 0 done, whatever was found; 1 --fail-on tripped; 2 wrong usage or nothing readable. `run` exits as the job did."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -29,6 +30,28 @@ pub enum Command {
     Diagnose(Diagnose),
     /// Check settings before a run
     Lint(Lint),
+    /// Run spark-submit with the right logs on, diagnose it, and exit as it did
+    Run {
+        /// After a failure that settings cure, apply the fix and run again, up to N times
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        retry: u32,
+        /// Also show findings that cost little
+        #[arg(long)]
+        all: bool,
+        #[command(flatten)]
+        submit: Submit,
+    },
+    /// Run spark-submit several times to find faster or cheaper settings; its side effects repeat
+    Tune {
+        /// The most runs to spend
+        #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(i64::from(FEWEST_RUNS)..))]
+        runs: u32,
+        /// What to lower
+        #[arg(long = "for", value_name = "GOAL", default_value = "time")]
+        goal: Aim,
+        #[command(flatten)]
+        submit: Submit,
+    },
     /// List the stages, with the History Server's numbers
     Stages {
         #[command(flatten)]
@@ -85,14 +108,36 @@ pub struct Diagnose {
     /// Diagnose only what started from this time on: 2027-01-02T10:00, in UTC unless it has an offset, or 30m ago
     #[arg(long, value_name = "TIME", value_parser = moment)]
     pub since: Option<i64>,
+    #[command(flatten)]
+    pub files: ConfigFiles,
+    #[command(flatten)]
+    pub findings: Findings,
+}
+
+#[derive(Args)]
+pub struct ConfigFiles {
     /// Read this file instead of ./sparkwhy.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Add error signatures from a TOML file
     #[arg(long, value_name = "FILE")]
     pub signatures: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Submit {
+    /// Keep each run's logs under this folder
+    #[arg(long, value_name = "DIR", default_value = "sparkwhy-runs")]
+    pub logs: PathBuf,
     #[command(flatten)]
-    pub findings: Findings,
+    pub limits: Limits,
+    #[command(flatten)]
+    pub files: ConfigFiles,
+    #[command(flatten)]
+    pub output: Output,
+    /// spark-submit and its arguments
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    pub command: Vec<String>,
 }
 
 #[derive(Args)]
@@ -106,18 +151,33 @@ pub struct Lint {
     /// The JDK to check for, such as 17
     #[arg(long, value_name = "N")]
     pub java_version: Option<u16>,
-    /// The most memory that a node or the queue gives one executor, such as 56g
-    #[arg(long, value_name = "SIZE", value_parser = size)]
-    pub max_memory: Option<i64>,
-    /// The most cores that a node or the queue gives one executor
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(1..))]
-    pub max_cores: Option<i64>,
     #[command(flatten)]
     pub findings: Findings,
 }
 
 #[derive(Args)]
+pub struct Limits {
+    /// The most memory that a node or the queue gives one executor or driver, such as 56g
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub max_memory: Option<i64>,
+    /// The most cores that a node or the queue gives one executor
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(1..))]
+    pub max_cores: Option<i64>,
+    /// The most executors that a fix may ask for
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(1..))]
+    pub max_executors: Option<i64>,
+}
+
+#[derive(Args)]
 pub struct Findings {
+    #[command(flatten)]
+    pub limits: Limits,
+    /// Print only the settings to change
+    #[arg(long, value_name = "FORM", conflicts_with = "format")]
+    pub print_conf: Option<ConfForm>,
+    /// Print only this script, with the settings to change put into its spark-submit command
+    #[arg(long, value_name = "SCRIPT", conflicts_with_all = ["format", "print_conf"])]
+    pub rewrite: Option<PathBuf>,
     /// Also show findings that cost little
     #[arg(long)]
     pub all: bool,
@@ -163,6 +223,24 @@ pub enum Format {
 pub enum FailOn {
     Warning,
     Critical,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ConfForm {
+    Flags,
+    Properties,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Aim {
+    Time,
+    Cost,
+}
+
+impl From<&Limits> for sparkwhy_engine::Limits {
+    fn from(limits: &Limits) -> Self {
+        Self { memory: limits.max_memory, cores: limits.max_cores, executors: limits.max_executors }
+    }
 }
 
 fn spark_version(text: &str) -> Result<Version, &'static str> {

@@ -1,18 +1,20 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use sparkwhy_engine::{self as engine, Answer, Input, Request, STANDARD_QUANTILES, Scope, Target};
+use sparkwhy_engine::{self as engine, Answer, Input, Request, STANDARD_QUANTILES, Scope, Target, spelling};
 use sparkwhy_render::{Document, views};
 use sparkwhy_report::{Explanation, Report, Severity};
 
-use crate::args::{Command, Diagnose, FailOn, Findings, Format, Lint, Logs, Output};
-use crate::{config, output, progress};
+use crate::args::{Command, ConfForm, Diagnose, FailOn, Findings, Format, Lint, Logs, Output};
+use crate::{config, output, progress, submit};
 
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Diagnose(arguments) => return diagnose(arguments),
         Command::Lint(arguments) => return lint(arguments),
+        Command::Run { retry, all, submit } => return submit::run(submit, retry, all),
+        Command::Tune { runs, goal, submit } => submit::tune(submit, goal, runs),
         Command::Stages { logs, stage: None, output, .. } => {
             output.print(&*ask(logs, &output, engine::stages)?, views::stages)
         }
@@ -37,6 +39,13 @@ pub fn run(command: Command) -> Result<ExitCode> {
     .map(|()| ExitCode::SUCCESS)
 }
 
+fn input(path: PathBuf) -> Input {
+    match path == Path::new("-") {
+        true => Input::Stream { name: "stdin".into(), reader: Box::new(std::io::stdin()) },
+        false => Input::Path(path),
+    }
+}
+
 /// Calls the engine on the user's inputs, and passes its notices on.
 fn ask<T>(
     logs: Logs,
@@ -52,10 +61,6 @@ fn ask<T>(
             "the output would overwrite a file among the inputs; choose another place for it"
         );
     }
-    let input = |path: std::path::PathBuf| match path == Path::new("-") {
-        true => Input::Stream { name: "stdin".into(), reader: Box::new(std::io::stdin()) },
-        false => Input::Path(path),
-    };
     let inputs = logs.inputs.into_iter().map(input).collect();
     let answer = progress::while_reading(|progress| {
         call(Request { inputs, application: logs.app, attempt: logs.attempt, progress })
@@ -65,9 +70,8 @@ fn ask<T>(
 }
 
 fn diagnose(arguments: Diagnose) -> Result<ExitCode> {
-    let Diagnose { logs, sql, job_group, since, config, signatures, findings } = arguments;
-    let (config, scope) =
-        (config::load(config.as_deref(), &signatures)?, Scope { sql, job_group, since });
+    let Diagnose { logs, sql, job_group, since, files, findings } = arguments;
+    let (config, scope) = (files.load(&findings.limits)?, Scope { sql, job_group, since });
     let reports =
         ask(logs, &findings.output, |request| engine::diagnose(request, &scope, &config))?;
     conclude(&reports, &findings, |reports| match reports {
@@ -77,8 +81,8 @@ fn diagnose(arguments: Diagnose) -> Result<ExitCode> {
 }
 
 fn lint(arguments: Lint) -> Result<ExitCode> {
-    let Lint { inputs, spark_version, java_version, max_memory, max_cores, findings } = arguments;
-    let target = Target { spark: spark_version, java: java_version, max_memory, max_cores };
+    let Lint { inputs, spark_version, java_version, findings } = arguments;
+    let target = Target { spark: spark_version, java: java_version, limits: (&findings.limits).into() };
     let logs = Logs { inputs, app: None, attempt: None };
     let reports = ask(logs, &findings.output, |request| engine::lint(request, &target))?;
     conclude(&reports, &findings, |reports| {
@@ -95,6 +99,7 @@ fn conclude(
 ) -> Result<ExitCode> {
     let Findings { fail_on, output, .. } = findings;
     match reports {
+        _ if findings.print_conf.is_some() || findings.rewrite.is_some() => print_conf(reports, findings)?,
         [only] => output.print(only, |_| view(reports))?,
         several if output.format == Format::Json => {
             let lines = several.iter().map(|report| Ok(serde_json::to_string(report)? + "\n"));
@@ -110,6 +115,24 @@ fn conclude(
         reports.iter().flat_map(|report| &report.findings).any(|finding| finding.severity >= limit)
     });
     Ok(if tripped { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn print_conf(reports: &[Report], findings: &Findings) -> Result<()> {
+    let [Report { conf, .. }] = reports else {
+        bail!("the input holds {} runs or commands, and settings are printed for one", reports.len());
+    };
+    if conf.is_empty() {
+        output::tell("note: there is no setting to change");
+    }
+    findings.output.write(&match (&findings.rewrite, findings.print_conf) {
+        (Some(script), _) => {
+            let target = findings.output.output.as_ref().and_then(|path| path.canonicalize().ok());
+            ensure!(target.is_none() || target != script.canonicalize().ok(), "the output has placeholders for secrets, so it may not replace the script");
+            engine::rewrite(input(script.clone()), conf)?
+        }
+        (_, Some(ConfForm::Properties)) => spelling::as_properties(conf).into_iter().map(|line| line + "\n").collect(),
+        _ => spelling::as_flags(conf).join(" ") + "\n",
+    })
 }
 
 /// A line for each report and, when all are attempts of one application, the last in full.

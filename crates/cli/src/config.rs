@@ -5,7 +5,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use sparkwhy_engine::Config;
 
+use crate::args::{ConfigFiles, Limits};
+
 const DEFAULT_FILE: &str = "sparkwhy.toml";
+
+impl ConfigFiles {
+    pub fn load(&self, limits: &Limits) -> Result<Config> {
+        let mut config = load(self.config.as_deref(), &self.signatures)?;
+        config.limits = limits.into();
+        Ok(config)
+    }
+}
 
 pub fn load(named: Option<&Path>, signatures: &[PathBuf]) -> Result<Config> {
     let main = named.or(Some(Path::new(DEFAULT_FILE)).filter(|default| default.exists()));

@@ -1,6 +1,7 @@
 //! From inputs to results: the one entry that every interface calls.
 
 mod error;
+mod launched;
 mod lint;
 mod load;
 mod texts;
@@ -8,12 +9,13 @@ mod texts;
 use std::cmp::Reverse;
 
 pub use error::Error;
-pub use lint::lint;
+pub use launched::{Examined, defaults_in, examine, has_setting};
+pub use lint::{lint, rewrite};
 pub use load::{Answer, Request};
-pub use sparkwhy_diagnose::{Config, ConfigError, Signatures, Target, explanations};
-pub use sparkwhy_model::{STANDARD_QUANTILES, Scope};
-pub use sparkwhy_read::{Input, Progress};
-pub use sparkwhy_settings::{Version, units};
+pub use sparkwhy_diagnose::{Config, ConfigError, Experiment, Limits, Signatures, Target, explanations};
+pub use sparkwhy_model::{Launch, STANDARD_QUANTILES, Scope};
+pub use sparkwhy_read::{CommandLine, Input, Progress};
+pub use sparkwhy_settings::{Settings, Version, spelling, units};
 
 use sparkwhy_diagnose::tables;
 use sparkwhy_report::{ExecutorRow, Outcome, QueryPlan, Report, StageRow};

@@ -1,8 +1,8 @@
 //! Checks the settings in scripts, properties files, manifests and event logs.
 
 use sparkwhy_diagnose::{Target, lint_run};
-use sparkwhy_read::{Discovery, ReadError, ReadOptions, Written};
-use sparkwhy_report::Report;
+use sparkwhy_read::{Discovery, Input, ReadError, ReadOptions, Written};
+use sparkwhy_report::{Conf, Report};
 
 use crate::{Answer, Error, Request};
 
@@ -46,5 +46,13 @@ pub fn lint(request: Request, target: &Target) -> Result<Answer<Vec<Report>>, Er
             notices.into_iter().take(5).map(|notice| notice + "\n").collect(),
         )),
         false => Ok(Answer { value: reports, notices }),
+    }
+}
+
+/// A script with these settings in its command.
+pub fn rewrite(script: Input, conf: &Conf) -> Result<String, Error> {
+    match &sparkwhy_read::discover(vec![script])?.texts[..] {
+        [only] => Ok(only.rewritten(conf)?),
+        _ => Err(Error::Absent("expected one script with a spark-submit command to rewrite".into())),
     }
 }

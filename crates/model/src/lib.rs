@@ -23,7 +23,7 @@ pub use job::{Job, JobEnd};
 pub use jvm::{Collection, GcLog, HeapClass, HeapHistogram, Thread, ThreadDump};
 pub use logs::{LogRecord, LogTime, Mark, Milestones, Process, RecordKind, TextLog};
 pub use metrics::{Measure, Metric, Metrics, Peak, Peaks};
-pub use run::{Application, Position, Retired, Run};
+pub use run::{Application, Launch, Position, Retired, Run};
 pub use scope::{Extent, Scope};
 pub use sql::{
     Plan, PlanMetric, PlanNode, SqlEnd, SqlExecution, SqlMetricKind, SqlTotal, SqlUpdate, SqlValue,

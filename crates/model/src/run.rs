@@ -14,6 +14,8 @@ use crate::{
 pub struct Run {
     pub application: Application,
     pub settings: Settings,
+    /// Known only to whoever started it.
+    pub launch: Option<Launch>,
     /// In order of appearance. The driver is one of them.
     pub executors: Vec<Executor>,
     pub jobs: BTreeMap<u32, Job>,
@@ -51,6 +53,14 @@ pub struct Application {
     pub exit_code: Option<i32>,
     /// The earliest and latest times of any event.
     pub span: Option<(Millis, Millis)>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Launch {
+    /// Of `spark-submit`, where it tells how the driver ended.
+    pub exit_status: Option<i32>,
+    /// From the command and Spark's defaults file.
+    pub settings: Settings,
 }
 
 /// What was dropped to stay within the [`crate::Budget`].
@@ -98,6 +108,15 @@ impl Run {
         }
         self.settings.version = application.spark_version.as_deref().and_then(Version::parse);
         self.logs.push(log);
+    }
+
+    /// A run that failed as it started has recorded no settings of its own.
+    pub fn launched_as(&mut self, launch: Launch) {
+        if self.settings.is_empty() {
+            self.settings.state(launch.settings.all_stated().map(|(key, value)| (key.into(), value.into())));
+        }
+        self.settings.is_python = launch.settings.is_python;
+        self.launch = Some(launch);
     }
 
     pub fn executor(&self, index: ExecutorIndex) -> &Executor {

@@ -19,5 +19,5 @@ pub use eventlog::{EventLog, ReadOptions};
 pub use input::{Discovery, Input, Skipped, discover};
 pub use mask::KnownSecrets;
 pub use progress::Progress;
-pub use submission::Written;
+pub use submission::{CommandLine, Written};
 pub use text::{TextFile, TextRead, Watchlist};

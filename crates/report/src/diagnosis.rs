@@ -10,6 +10,9 @@ use crate::{
 
 pub const SCHEMA_VERSION: u32 = 1;
 
+/// Spark settings, by key.
+pub type Conf = BTreeMap<String, String>;
+
 /// The diagnosis of one attempt of one Spark application.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Report {
@@ -17,8 +20,10 @@ pub struct Report {
     pub application: Application,
     /// Most important first: the first is the verdict.
     pub findings: Vec<Finding>,
-    /// The fixes worth applying, merged.
-    pub conf: BTreeMap<String, String>,
+    /// The fixes worth applying, merged and consistent.
+    pub conf: Conf,
+    /// Settings on which the job's own code has the last word, where that matters.
+    pub overridden: Vec<Override>,
     /// Null unless a failure ended the run.
     pub retry: Option<Retry>,
     /// Null without an event log.
@@ -127,10 +132,22 @@ pub struct Saving {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Fix {
-    pub conf: BTreeMap<String, String>,
+    pub conf: Conf,
+    /// How the values were reached.
+    pub arithmetic: Vec<String>,
+    /// No setting cures it: the code or the data must change.
+    pub needs_code: bool,
     pub advice: Vec<String>,
     /// Lines of PySpark or SQL with the job's own column names.
     pub snippet: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Override {
+    pub key: String,
+    /// What the job was started with, where that is known.
+    pub submitted: Option<String>,
+    pub in_force: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]

@@ -53,6 +53,11 @@ ids! {
     Source, Waiting, Scheduling, Retries, Unrecorded,
 }
 
+ids! {
+    /// What `tune` lowers.
+    Goal: Time, Cost,
+}
+
 ids! { Unit: Bytes, Ms, Ns, Count, Ratio, Text }
 
 ids! {

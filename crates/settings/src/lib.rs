@@ -4,6 +4,7 @@ mod catalogue;
 mod cluster;
 mod kind;
 mod memory;
+pub mod spelling;
 mod submission;
 pub mod units;
 mod version;
@@ -33,9 +34,22 @@ impl Settings {
 
     /// These settings with a query's or job's own values on top.
     pub fn overridden_by(&self, pairs: &[(String, String)]) -> Self {
+        self.with(pairs.iter().map(|(key, value)| (key, value)))
+    }
+
+    pub fn with<'a>(&self, conf: impl IntoIterator<Item = (&'a String, &'a String)>) -> Self {
         let mut settings = self.clone();
-        settings.state(pairs.iter().cloned());
+        settings.state(conf.into_iter().map(|(key, value)| (key.clone(), value.clone())));
         settings
+    }
+
+    /// Whether the key has this value, however it is spelled.
+    pub fn has(&self, key: &str, value: &str) -> bool {
+        let other = Self { stated: [(key.into(), value.into())].into(), ..Self::default() };
+        self.get(key).is_some_and(|own| own.eq_ignore_ascii_case(value.trim()))
+            || self.size(key).is_some_and(|own| other.size(key) == Some(own))
+            || self.time(key).is_some_and(|own| other.time(key) == Some(own))
+            || self.number(key).is_some_and(|own| other.number(key) == Some(own))
     }
 
     pub fn is_empty(&self) -> bool {

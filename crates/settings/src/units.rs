@@ -45,6 +45,12 @@ pub(crate) fn time_unit(suffix: &str) -> Option<i64> {
     })
 }
 
+/// Memory as people ask for it: in steps of 256 MiB, and of 1 GiB from 4 GiB on.
+pub fn round_up_memory(bytes: i64) -> i64 {
+    let step = if bytes > 4 * GIB { GIB } else { 256 * MIB };
+    (bytes.saturating_add(step - 1) / step).max(1) * step
+}
+
 /// The largest unit that spells `bytes` exactly, such as `1536m`.
 pub fn spell_bytes(bytes: i64) -> String {
     let units = [(GIB, "g"), (MIB, "m"), (KIB, "k")];

@@ -5,7 +5,7 @@ use sparkwhy_settings::{Stated, Submission};
 use super::script::Word;
 
 /// Each overrides its setting, wherever it stands.
-const OPTIONS: &[(&str, &str)] = &[
+pub(super) const OPTIONS: &[(&str, &str)] = &[
     ("--master", "spark.master"),
     ("--deploy-mode", "spark.submit.deployMode"),
     ("--name", "spark.app.name"),
@@ -41,15 +41,25 @@ const OTHER_OPTIONS: &[&str] = &[
 const SWITCHES: &[&str] =
     &["--help", "-h", "--load-spark-defaults", "--supervise", "--verbose", "-v", "--version"];
 
-pub(super) fn parse(source: &str, command: &[Word]) -> Submission {
+#[derive(Clone, Default)]
+pub(super) struct Parsed {
+    pub submission: Submission,
+    /// For each stated setting, the place of the word that ends with its value.
+    pub value_words: Vec<usize>,
+    pub application_word: Option<usize>,
+    pub properties_file: Option<String>,
+}
+
+pub(super) fn parse(source: &str, command: &[Word]) -> Parsed {
+    let (mut application_word, mut properties_file, mut stated) = (None, None, Vec::new());
     let launcher = command.first().map_or(String::new(), |word| word.text.to_lowercase());
     let is_submit = launcher.contains("submit");
     let mut submission = Submission {
         is_python: launcher.rsplit('/').next().is_some_and(|name| name.starts_with("pyspark")),
         ..Submission::default()
     };
-    let (mut overriding, mut words) = (Vec::new(), command.iter().skip(1));
-    while let Some(Word { text, line }) = words.next() {
+    let (mut overriding, mut words) = (Vec::new(), command.iter().enumerate().skip(1));
+    while let Some((place, Word { text, line })) = words.next() {
         let (option, attached) =
             text.split_once('=').map_or((&**text, None), |(option, value)| (option, Some(value)));
         let key = OPTIONS.iter().find(|(name, _)| *name == option).map(|(_, key)| *key);
@@ -69,13 +79,14 @@ pub(super) fn parse(source: &str, command: &[Word]) -> Submission {
                 }
                 () if is_submit => {
                     submission.is_python |= text.ends_with(".py");
-                    submission.application = Some(text.clone());
+                    (submission.application, application_word) = (Some(text.clone()), Some(place));
                 }
                 () => {}
             }
             continue;
         }
-        let value = attached.or_else(|| Some(&words.next()?.text)).unwrap_or_default();
+        let value = attached.or_else(|| Some(&words.next()?.1.text)).unwrap_or_default();
+ let place = place + usize::from(attached.is_none());
         let state = |key: &str, value: &str| Stated {
             key: key.into(),
             value: value.into(),
@@ -87,9 +98,9 @@ pub(super) fn parse(source: &str, command: &[Word]) -> Submission {
             (Some(_), _)
                 if !is_sparks && !option.contains("executor") && !option.contains("driver") => {}
             (Some(key), _) if !is_sparks => submission.misplaced.push(state(key, value)),
-            (Some(key), _) => overriding.push(state(key, value)),
+            (Some(key), _) => overriding.push((state(key, value), place)),
             (None, Some((key, value))) if is_sparks => {
-                submission.stated.push(state(key.trim(), value))
+                stated.push((state(key.trim(), value), place))
             }
             (None, Some((key, value))) if key.starts_with("spark.") => {
                 submission.misplaced.push(state(key, value))
@@ -98,11 +109,13 @@ pub(super) fn parse(source: &str, command: &[Word]) -> Submission {
                 problem("--conf takes key=value, with no space around the sign")
             }
             _ if option == "--properties-file" => {
-                problem("the properties file is not read; give it as a further input")
+                properties_file = Some(value.to_owned());
+problem("the properties file is not read; give it as a further input")
             }
             _ => submission.is_python |= option == "--py-files",
         }
     }
-    submission.stated.extend(overriding);
-    submission
+    let value_words;
+    (submission.stated, value_words) = stated.into_iter().chain(overriding).unzip();
+    Parsed { submission, value_words, application_word, properties_file }
 }

@@ -2,17 +2,22 @@
 //! SparkApplication.
 
 mod command;
+mod command_line;
 mod manifest;
 mod properties;
+mod rewrite;
 mod script;
 
+use sparkwhy_settings::spelling::Conf;
 use std::io::Read;
 
-use sparkwhy_settings::Submission;
+use sparkwhy_settings::{Stated, Submission};
 
 use crate::error::Excess;
 use crate::mask::{MASK, is_secret_setting, mask_forms};
 use crate::{ReadError, TextFile, codec, limits};
+
+pub use command_line::CommandLine;
 
 pub enum Written {
     /// What every submission starts from.
@@ -22,6 +27,25 @@ pub enum Written {
 
 impl TextFile {
     pub fn read_settings(&self) -> Result<Written, ReadError> {
+        let mut written = parse(self.part.file_name(), &self.settings_text()?).map_err(|reason| self.refusal(reason))?;
+        match &mut written {
+            Written::Defaults(defaults) => mask(defaults),
+            Written::Submissions(all) => all.iter_mut().for_each(mask),
+        }
+        Ok(written)
+    }
+
+    /// The script with these settings in its command, and placeholders for its secrets.
+    pub fn rewritten(&self, conf: &Conf) -> Result<String, ReadError> {
+        rewrite::script(&self.settings_text()?, conf).map_err(|reason| self.refusal(reason))
+    }
+
+    fn refusal(&self, mut reason: String) -> ReadError {
+        mask_forms(&mut reason, &mut |_| {});
+        ReadError::NotSettings { name: self.name().to_owned(), reason }
+    }
+
+    fn settings_text(&self) -> Result<String, ReadError> {
         let read = |bytes: codec::Reader| {
             let mut content = Vec::new();
             codec::as_utf8(bytes).take(limits::SETTINGS_BYTES + 1).read_to_end(&mut content)?;
@@ -32,17 +56,7 @@ impl TextFile {
         };
         let content =
             self.part.read(None, read).map_err(|error| ReadError::new(self.name(), error))?;
-        let text =
-            encoding_rs::UTF_8.decode(&content).0.replace("\r\n", "\n").replace('\u{a0}', " ");
-        let mut written = parse(self.part.file_name(), &text).map_err(|mut reason| {
-            mask_forms(&mut reason, &mut |_| {});
-            ReadError::NotSettings { name: self.name().to_owned(), reason }
-        })?;
-        match &mut written {
-            Written::Defaults(defaults) => mask(defaults),
-            Written::Submissions(all) => all.iter_mut().for_each(mask),
-        }
-        Ok(written)
+        Ok(encoding_rs::UTF_8.decode(&content).0.replace("\r\n", "\n").replace('\u{a0}', " "))
     }
 }
 
@@ -54,9 +68,15 @@ fn parse(source: &str, text: &str) -> Result<Written, String> {
     match commands.is_empty() {
         true => properties::parse(source, text).map(Written::Defaults),
         false => Ok(Written::Submissions(
-            commands.iter().map(|words| command::parse(source, words)).collect(),
+            commands.iter().map(|words| command::parse(source, words).submission).collect(),
         )),
     }
+}
+
+/// The values of settings whose names say that they are secret.
+fn secrets(submission: &Submission) -> impl Iterator<Item = &Stated> {
+    let all = submission.stated.iter().chain(&submission.misplaced);
+    all.filter(|one| !one.value.is_empty() && is_secret_setting(&one.key, || Some(one.value.clone())))
 }
 
 fn mask(submission: &mut Submission) {

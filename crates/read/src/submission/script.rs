@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 
 use crate::limits;
 
-static LAUNCHER: LazyLock<Regex> = LazyLock::new(|| {
+pub(super) static LAUNCHER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)(^|[/$({])(spark[23]?[-_](submit|shell|sql)|pyspark[23]?)(\.cmd|\.sh|\})?$")
 });
 /// What only running the script, or rendering its template, would tell.

@@ -1,5 +1,5 @@
 use sparkwhy_report::{
-    Application, Cause, Finding, Outcome, OutcomeBasis, Report, Retry, Severity, Step, human,
+    Application, Cause, Conf, Finding, Outcome, OutcomeBasis, Override, Report, Retry, Severity, Step, human,
 };
 
 use super::{ratios, time};
@@ -33,6 +33,7 @@ pub fn diagnosis(report: &Report, everything: bool) -> Document {
         ])
     }));
     document.push(Block::Section("Also", also));
+    document.push(Block::Section("In code", Line::list(&report.overridden.iter().map(overridden).collect::<Vec<_>>())));
     // For a failed run, the time that it took to fail is beside the point.
     if let Some(account) = report.account.as_ref().filter(|_| everything || report.retry.is_none())
     {
@@ -137,9 +138,11 @@ fn explain(finding: &Finding, retry: Option<Retry>, document: &mut Document) {
         .next()
         .into_iter()
         .chain(settings(finding))
+        .chain(finding.fix.arithmetic.iter().map(|step| Line::Text(vec![Tone::Faint.of(step)])))
         .chain(finding.fix.snippet.iter().cloned().map(Line::Code))
         .chain(advice)
         .collect();
+    fix.extend(finding.fix.needs_code.then(|| Line::plain("No setting cures this.")));
     fix.extend(
         saving(finding)
             .map(|saving| Line::Text(vec![Tone::Good.of(format!("Curing it {saving}."))])),
@@ -153,6 +156,11 @@ fn explain(finding: &Finding, retry: Option<Retry>, document: &mut Document) {
     });
     document
         .push(Block::Section(if finding.cause == Cause::Unknown { "Next" } else { "Fix" }, fix));
+}
+
+fn overridden(Override { key, submitted, in_force }: &Override) -> String {
+    let over = submitted.as_ref().map(|value| format!(" over the submitted {}", human::excerpt(value, 60))).unwrap_or_default();
+    format!("The job sets {key}={}{over}, so change it there.", human::excerpt(in_force, 60))
 }
 
 fn brief(finding: &Finding) -> Vec<Line> {
@@ -173,7 +181,11 @@ pub(super) fn label(finding: &Finding) -> String {
 }
 
 pub(super) fn settings(finding: &Finding) -> impl Iterator<Item = Line> {
-    finding.fix.conf.iter().map(|(key, value)| Line::Code(format!("--conf {key}={value}")))
+    flags(&finding.fix.conf)
+}
+
+pub(super) fn flags(conf: &Conf) -> impl Iterator<Item = Line> {
+    sparkwhy_settings::spelling::as_flags(conf).into_iter().map(Line::Code)
 }
 
 fn saving(finding: &Finding) -> Option<String> {
