@@ -8,9 +8,19 @@ use crate::signatures::{Signature, Signatures};
 #[derive(Debug, Default)]
 pub struct Config {
     pub signatures: Signatures,
+    pub limits: Limits,
     pub(crate) thresholds: Thresholds,
     pub(crate) prices: Option<Prices>,
     ignore: Vec<Ignore>,
+}
+
+/// The most that the cluster gives, as far as the user says.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Limits {
+    /// For one container.
+    pub memory: Option<i64>,
+    pub cores: Option<i64>,
+    pub executors: Option<i64>,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -58,16 +58,18 @@ pub(crate) fn input_problems(run: &Run) -> Vec<String> {
 pub(crate) fn not_checked(facts: &Facts) -> Vec<String> {
     let run = facts.run;
     let mut gaps = Vec::new();
-    if !run.has_event_log() {
+    if !run.has_event_log() && run.launch.is_some() {
+        gaps.push("Stages, tasks and plans, for want of an event log.".into());
+    } else if !run.has_event_log() {
         gaps.push("Stages, tasks and plans (add the event log, which spark.eventLog.enabled=true writes).".into());
     } else if run.extent == Extent::Selection {
         gaps.push(
             "The rest of the application and the driver's log, which are out of scope.".into(),
         );
-    } else if driver_log(run).is_none() && !facts.ending.is(Outcome::Failed) {
+    } else if driver_log(run).is_none() && run.launch.is_none() && !facts.ending.is(Outcome::Failed) {
         gaps.push("Failures in the driver, which often leave no trace in an event log: the driver log is needed.".into());
     }
-    if let Some(handled) = facts.ending.handled_last_error() {
+    if let Some(handled) = facts.ending.handled_last_error().filter(|_| run.launch.is_none()) {
         gaps.push(format!(
             "The driver's exit status. If it failed, the reason is this error ({}), which it caught before it stopped: {}",
             handled.reading.cause,

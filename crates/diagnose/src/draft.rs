@@ -127,6 +127,16 @@ impl Draft {
         self
     }
 
+    /// Adds settings, their arithmetic and their advice to the fix.
+    pub fn with(mut self, more: impl Into<Option<Fix>>) -> Self {
+        if let Some(more) = more.into() {
+            self.fix.conf.extend(more.conf);
+            self.fix.arithmetic.extend(more.arithmetic);
+            self.fix.advice.extend(more.advice);
+        }
+        self
+    }
+
     /// Replaces what an error says by itself with what other evidence shows.
     pub fn blame(
         self,
@@ -142,6 +152,7 @@ impl Draft {
             summary,
             alternatives: Vec::new(),
             identity: String::new(),
+            fix: advice(self.fix.advice),
             ..self
         }
     }
@@ -211,6 +222,11 @@ impl Draft {
 
 pub(crate) fn advice<T: Into<String>>(steps: impl IntoIterator<Item = T>) -> Fix {
     Fix { advice: steps.into_iter().map(Into::into).collect(), ..Fix::default() }
+}
+
+/// One setting, and how its value was reached.
+pub(crate) fn computed(key: &str, value: String, arithmetic: String) -> Fix {
+    Fix { conf: [(key.to_owned(), value)].into(), arithmetic: vec![arithmetic], ..Fix::default() }
 }
 
 pub(crate) fn evidence(

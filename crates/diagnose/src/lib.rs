@@ -5,6 +5,7 @@ mod account;
 mod config;
 mod coverage;
 mod draft;
+mod experiments;
 mod explain;
 mod facts;
 mod failure;
@@ -16,12 +17,11 @@ mod signatures;
 pub mod tables;
 mod trace;
 
-use std::collections::BTreeMap;
-
 use sparkwhy_model::{LogRecord, Run, TextLog};
-use sparkwhy_report::{Application, Finding, Report, SCHEMA_VERSION, Severity, StageSummary};
+use sparkwhy_report::{Application, Goal, Report, SCHEMA_VERSION, StageSummary};
 
-pub use config::{Config, ConfigError};
+pub use config::{Config, ConfigError, Limits};
+pub use experiments::Experiment;
 pub use explain::explanations;
 use facts::{Facts, Plans};
 use failure::{Incidents, Reading, Recorded};
@@ -31,15 +31,23 @@ pub use signatures::Signatures;
 const LONGEST_STAGES_SHOWN: usize = 5;
 
 pub fn diagnose(run: &Run, config: &Config) -> Report {
+    diagnose_for(run, None, config).0
+}
+
+/// With a goal, also the changes of settings that are worth a trial.
+pub fn diagnose_for(run: &Run, goal: Option<Goal>, config: &Config) -> (Report, Vec<Experiment>) {
     let recorded = Recorded::of(run);
     let incidents = Incidents::of(run, &recorded, &config.signatures);
     let plans = Plans::of(run);
     let facts = Facts::of(run, &plans, &incidents, config);
-    let ranking::Ranking { findings, ignored, retry } = ranking::rank(&facts, config);
-    Report {
+    let ranking::Ranking { mut findings, ignored, retry } = ranking::rank(&facts, config);
+    let overridden = fixes::overridden(run, &findings);
+    let conf = fixes::merge(run, &mut findings, &overridden, config.limits);
+    let report = Report {
         schema: SCHEMA_VERSION,
         application: application(&facts, recorded.failed_jobs),
-        conf: merged_conf(&findings),
+        conf,
+overridden,
         memory: None,
         findings,
         retry,
@@ -49,13 +57,9 @@ pub fn diagnose(run: &Run, config: &Config) -> Report {
         not_checked: coverage::not_checked(&facts),
         input_problems: coverage::input_problems(run),
         sources: sources(run),
-    }
-}
-
-/// Later entries win, so the more important finding has the last word on a key.
-fn merged_conf(findings: &[Finding]) -> BTreeMap<String, String> {
-    let worth_applying = findings.iter().rev().filter(|finding| finding.severity > Severity::Info);
-    worth_applying.flat_map(|finding| finding.fix.conf.clone()).collect()
+    };
+    let experiments = goal.map(|goal| experiments::of(&facts, &report, goal, config.limits));
+    (report, experiments.unwrap_or_default())
 }
 
 /// Whether a text is a log at all. With `trust_words`, a known error's words are enough.

@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::Regex;
 use serde::Deserialize;
-use sparkwhy_report::{Cause, Confidence, Retry, Symptom};
+use sparkwhy_report::{Cause, Conf, Confidence, Retry, Symptom};
 
 use crate::config::File;
 use crate::trace::Trace;
@@ -73,6 +73,8 @@ pub(crate) struct Signature {
     pub summary: String,
     #[serde(default)]
     pub advice: Vec<String>,
+    #[serde(default)]
+    pub conf: Conf,
     pub example: Option<String>,
     #[serde(skip)]
     compiled: OnceLock<Option<Regex>>,

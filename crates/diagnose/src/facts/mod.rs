@@ -19,7 +19,7 @@ use sparkwhy_model::{Run, Stage, StageKey};
 use sparkwhy_report::ReplayCheck;
 use sparkwhy_simulate::{Change, Replay, Workload};
 
-use crate::config::{Config, Thresholds};
+use crate::config::{Config, Limits, Thresholds};
 use crate::failure::{Ending, Incidents};
 pub(crate) use caches::Cache;
 pub(crate) use heap::Heap;
@@ -41,6 +41,7 @@ const LARGEST_REPLAY_ERROR: f64 = 0.05;
 pub(crate) struct Facts<'a> {
     pub run: &'a Run,
     pub thresholds: &'a Thresholds,
+    pub limits: Limits,
     /// In the order of their keys.
     pub stages: Vec<StageFacts<'a>>,
     pub timeline: Timeline,
@@ -74,6 +75,7 @@ impl<'a> Facts<'a> {
         Self {
             run,
             thresholds: &config.thresholds,
+limits: config.limits,
             stages,
             timeline,
             working_time: (duration - idle).max(duration.min(LEAST_WORKING_MS)),

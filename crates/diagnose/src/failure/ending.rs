@@ -30,7 +30,8 @@ pub(crate) enum Standing {
 impl<'a> Ending<'a> {
     pub fn of(run: &'a Run, incidents: &'a Incidents<'a>) -> Self {
         let driver_log = driver_log(run);
-        let exit_code_says_failed = run.application.exit_code.is_some_and(|code| code != 0);
+        let exit_status = run.launch.as_ref().and_then(|launch| launch.exit_status);
+let exit_code_says_failed = exit_status.or(run.application.exit_code).is_some_and(|code| code != 0);
         let (mut leads, mut survived) = (Vec::new(), Vec::new());
         for incident in incidents.iter() {
             match incident.origin {
@@ -80,6 +81,8 @@ impl<'a> Ending<'a> {
         };
         let final_status = run.logs.iter().rev().find_map(|log| log.milestones.final_status);
         let outcome = match (final_status, run.application.ended) {
+            _ if exit_status == Some(0) => Some((Outcome::Succeeded, OutcomeBasis::ExitStatus)),
+            _ if exit_status.is_some() => Some((Outcome::Failed, OutcomeBasis::ExitStatus)),
             (Some((true, _)), _) => Some((Outcome::Succeeded, OutcomeBasis::ClusterManager)),
             (Some((false, _)), _) => Some((Outcome::Failed, OutcomeBasis::ClusterManager)),
             _ if says_failed(OutcomeBasis::DriverLog) => {
@@ -103,7 +106,7 @@ impl<'a> Ending<'a> {
         let (_, lead) = self
             .leads
             .first()
-            .filter(|_| self.outcome == Some((Outcome::Succeeded, OutcomeBasis::DriverLog)))?;
+            .filter(|_| self.driver_ended_well())?;
         let is_orderly = |log: &TextLog| {
             log.milestones.shutdown_hook.is_none() && log.milestones.last_job_succeeded.is_some()
         };
@@ -112,6 +115,11 @@ impl<'a> Ending<'a> {
                 && lead.reading.cause != Cause::Unknown
                 && !lead.reading.is_memory()
         })
+    }
+
+    /// An event log alone cannot show that.
+    pub fn driver_ended_well(&self) -> bool {
+        matches!(self.outcome, Some((Outcome::Succeeded, OutcomeBasis::DriverLog | OutcomeBasis::ExitStatus)))
     }
 
     pub fn is(&self, outcome: Outcome) -> bool {

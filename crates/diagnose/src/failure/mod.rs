@@ -19,6 +19,7 @@ use sparkwhy_report::{Cause, Confidence, Side, Symptom};
 
 use crate::draft::Draft;
 use crate::facts::Facts;
+use crate::fixes;
 pub(crate) use clock::Clock;
 pub(crate) use ending::{Ending, Standing, driver_log};
 pub(crate) use incident::{Incident, Incidents, Origin};
@@ -50,7 +51,7 @@ pub(crate) fn explain(facts: &Facts, incident: &Incident) -> Draft {
                 Draft { confidence: Confidence::Medium, ..incident.draft() }
                     .or(&[Cause::ExecutorsReleasedEarly])
             }),
-        _ => incident.draft(),
+        _ => incident.draft().with(fixes::for_limit(facts, incident)),
     };
     if draft.stages.is_empty()
         && draft.side != Some(Side::Driver)

@@ -18,9 +18,10 @@ mod checks {
 use std::cmp::Reverse;
 
 use sparkwhy_model::Run;
-use sparkwhy_report::{Application, Report, SCHEMA_VERSION, human};
-use sparkwhy_settings::{Stated, Submission};
+use sparkwhy_report::{Application, Report, SCHEMA_VERSION, Severity, human};
+use sparkwhy_settings::{Settings, Stated, Submission};
 
+use crate::Limits;
 use crate::draft::{Draft, Harm};
 use subject::Subject;
 pub use subject::Target;
@@ -52,28 +53,35 @@ pub fn lint(submission: &Submission, target: &Target) -> Report {
 
 /// The settings that a recorded run had.
 pub fn lint_run(run: &Run, target: &Target) -> Report {
-    let source = run.sources.first().cloned().unwrap_or_default();
-    let stated = |(key, value): (&str, &str)| Stated {
-        key: key.into(),
-        value: value.into(),
-        source: source.clone(),
-        line: None,
-    };
-    let is_python = |key| {
-        run.settings.is_on(key)
-            || run.settings.stated("spark.kubernetes.resource.type") == Some("python")
-    };
+    let is_python = run.settings.is_on("spark.yarn.isPython")
+        || run.settings.stated("spark.kubernetes.resource.type") == Some("python")
+        || run.settings.stated("spark.serializer.objectStreamReset").is_some();
     let submission = Submission {
-        stated: run.settings.all_stated().map(stated).collect(),
-        is_python: is_python("spark.yarn.isPython")
-            || run.settings.stated("spark.serializer.objectStreamReset").is_some(),
-        spark_version: run.application.spark_version.clone(),
+        is_python,
         problems: run.input_problems.clone(),
-        ..Submission::default()
+        ..submission_of(&run.settings, run.sources.first().map_or("", String::as_str))
     };
     let mut report = report(&Subject::new(&submission, Some(run), target));
     report.application.id = run.application.id.clone();
     report
+}
+
+/// What would be wrong with a run under these settings.
+pub(crate) fn problems_of(settings: &Settings, limits: Limits) -> Vec<Draft> {
+    let (submission, target) = (submission_of(settings, "the settings"), Target { limits, ..Target::default() });
+    let subject = Subject::new(&submission, None, &target);
+    let drafts = CHECKS.iter().flat_map(|check| (check.check)(&subject));
+    drafts.filter(|draft| draft.harm != Harm::Stated(Severity::Info)).collect()
+}
+
+fn submission_of(settings: &Settings, source: &str) -> Submission {
+    let stated = |(key, value): (&str, &str)| Stated { key: key.into(), value: value.into(), source: source.into(), line: None };
+    Submission {
+        stated: settings.all_stated().map(stated).collect(),
+        is_python: settings.is_python,
+        spark_version: settings.version.map(|version| version.to_string()),
+        ..Submission::default()
+    }
 }
 
 fn report(subject: &Subject) -> Report {
@@ -99,7 +107,8 @@ fn report(subject: &Subject) -> Report {
             spark_version: Some(subject.version.to_string()),
             ..Application::default()
         },
-        conf: crate::merged_conf(&findings),
+        // Later entries win, so the gravest finding has the last word on a key.
+conf: findings.iter().rev().filter(|finding| finding.severity > Severity::Info).flat_map(|finding| finding.fix.conf.clone()).collect(),
         findings,
         memory: subject.memory(),
         not_checked: not_checked(subject),
@@ -124,7 +133,7 @@ fn not_checked(subject: &Subject) -> Vec<String> {
             format!("The values of {}, which a variable fills in.", human::list(variable, 5))
         }),
         is_before_a_run.then(|| "What the cluster's defaults and the job's own code set.".into()),
-        subject.target.max_memory.is_none().then(|| {
+        subject.target.limits.memory.is_none().then(|| {
             "Whether an executor fits its node or queue (give --max-memory and --max-cores).".into()
         }),
     ];

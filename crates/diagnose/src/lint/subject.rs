@@ -8,6 +8,7 @@ use sparkwhy_report::{
 };
 use sparkwhy_settings::{Manager, Settings, Stated, Submission, Version};
 
+use crate::Limits;
 use crate::draft::{Draft, Harm};
 
 /// Where the application is to run, as far as the user says.
@@ -15,9 +16,8 @@ use crate::draft::{Draft, Harm};
 pub struct Target {
     pub spark: Option<Version>,
     pub java: Option<u16>,
-    /// What a node, or the queue, gives one container at most.
-    pub max_memory: Option<i64>,
-    pub max_cores: Option<i64>,
+    pub limits: Limits,
+,
 }
 
 pub(super) struct Subject<'a> {

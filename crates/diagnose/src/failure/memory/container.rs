@@ -2,13 +2,13 @@
 
 use sparkwhy_model::Executor;
 use sparkwhy_report::{Cause, Confidence, Retry, Side, Symptom, human};
-use sparkwhy_settings::units::{MIB, spell_bytes};
 
 use super::load::Load;
 use super::{driver, executor};
 use crate::draft::Draft;
 use crate::facts::{Facts, Heap, ratio};
 use crate::failure::Incident;
+use crate::fixes::memory;
 
 const OVERHEAD: &str = "spark.executor.memoryOverhead";
 const PYTHON_LIMIT: &str = "spark.executor.pyspark.memory";
@@ -46,21 +46,15 @@ pub(in crate::failure) fn outside_heap(facts: &Facts, incident: &Incident) -> Dr
             Draft { symptom: draft.symptom, retry: Retry::Futile, error: draft.error, ..skew };
         return skew.or(&[Cause::OverheadTooSmall]).then(what_happened);
     }
-    let settings = &facts.run.settings;
-    let key = if incident.reading.id() == "python-memory-exhausted"
-        && settings.stated(PYTHON_LIMIT).is_some()
-    {
-        PYTHON_LIMIT
-    } else {
-        OVERHEAD
+    let run = facts.run;
+    let raise = |key| format!("Raise {key}. A larger heap does not help, and in Python smaller batches and partitions do.");
+    let (fix, step) = match incident.reading.id() {
+        "direct-memory-exhausted" => (memory::direct_limit(run, incident.text()), None),
+        "python-memory-exhausted" if run.settings.stated(PYTHON_LIMIT).is_some() => (memory::python_limit(run, incident.text()), Some(raise(PYTHON_LIMIT))),
+        _ => (memory::overhead(run), Some(raise(OVERHEAD))),
     };
-    if incident.reading.id() != "direct-memory-exhausted" {
-        let now = if key == OVERHEAD { settings.executor_overhead() } else { settings.size(key) };
-        draft.fix.conf.extend(
-            now.map(|now| (key.to_owned(), spell_bytes(now.saturating_mul(2) / MIB * MIB))),
-        );
-        draft.fix.advice.insert(0, format!("Raise {key}. A larger heap does not help, and in Python smaller batches and partitions do."));
-    }
+    draft.fix.advice.splice(..0, step);
+    draft = draft.with(fix);
     // With the event log at hand, skew has been ruled out.
     if let Some(load) = &load {
         draft = draft.in_stage(load.facts);
@@ -100,7 +94,8 @@ pub(in crate::failure) fn behind_sigkill(facts: &Facts, incident: &Incident) -> 
     killed.reading.side = Some(Side::Executor);
     let draft = outside_heap(facts, &killed);
     let mut draft = if draft.cause == Cause::OverheadTooSmall {
-        draft.blame(Cause::OverheadTooSmall, confidence, Retry::Futile, summary)
+        let fix = draft.fix.clone();
+draft.blame(Cause::OverheadTooSmall, confidence, Retry::Futile, summary).fixed_by(fix)
     } else {
         draft
     };

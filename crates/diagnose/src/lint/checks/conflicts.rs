@@ -22,7 +22,7 @@ pub(crate) const CHECK: Check = Check {
 
 fn check(subject: &Subject) -> Vec<Draft> {
     let mut drafts: Vec<_> =
-        [heartbeat(subject), off_heap(subject)].into_iter().flatten().collect();
+        [heartbeat(subject), off_heap(subject), codec(subject)].into_iter().flatten().collect();
     for (lesser, greater) in [
         ("spark.task.cpus", "spark.executor.cores"),
         ("spark.executor.cores", "spark.cores.max"),
@@ -32,7 +32,7 @@ fn check(subject: &Subject) -> Vec<Draft> {
             || subject.settings.is_on("spark.dynamicAllocation.enabled");
         let counts = subject.stated_count(lesser).zip(subject.stated_count(greater));
         drafts.extend(counts.filter(|(low, high)| applies && low > high).map(|(low, high)| {
-            subject.refused(lesser, format!("It is {low}, above {greater} ({high})."))
+            subject.refused(lesser, format!("It is {low}, above {greater} ({high}).")).setting(lesser, (high > 0).then(|| high.to_string()))
         }));
     }
     for side in ["driver", "executor"] {
@@ -50,7 +50,7 @@ fn check(subject: &Subject) -> Vec<Draft> {
                             "Spark does not start on {}: it needs 450 MiB.",
                             human::bytes(bytes)
                         ),
-                    )
+                    ).setting(&heap, "1g".to_owned())
                 }),
         );
         drafts.extend(subject.settings.stated(&options).filter(|text| text.contains("-Xmx")).map(
@@ -109,8 +109,16 @@ fn off_heap(subject: &Subject) -> Option<Draft> {
             Some(subject.refused(
                 OFF_HEAP,
                 format!("Spark does not start with it on and no {OFF_HEAP_SIZE}."),
-            ))
+            ).setting(OFF_HEAP, "false".to_owned()))
         }
         _ => None,
     }
+}
+
+fn codec(subject: &Subject) -> Option<Draft> {
+    let key = "spark.io.compression.codec";
+    let is_known = |name: &str| name.contains(['.', '$', '{']) || ["lz4", "lzf", "snappy", "zstd"].contains(&&*name.to_lowercase());
+    let name = subject.settings.stated(key).filter(|name| !is_known(name))?;
+    let summary = format!("It takes lz4, lzf, snappy, zstd or a class, not \"{}\".", human::excerpt(name, 60));
+    Some(subject.refused(key, summary).setting(key, "zstd".to_owned()))
 }

@@ -37,7 +37,7 @@ fn check(subject: &Subject) -> Vec<Draft> {
 
 fn too_large(subject: &Subject) -> Option<Draft> {
     let memory = subject.settings.executor_memory()?;
-    let most = subject.target.max_memory.filter(|most| memory.container() > *most)?;
+    let most = subject.target.limits.memory.filter(|most| memory.container() > *most)?;
     let summary = format!(
         "An executor needs {}, of which {} is heap; at most {} is to be had.",
         human::bytes(memory.container()),
@@ -59,7 +59,7 @@ fn too_large(subject: &Subject) -> Option<Draft> {
 
 fn too_many_cores(subject: &Subject) -> Option<Draft> {
     let cores = subject.stated_count(CORES)?;
-    let most = subject.target.max_cores.filter(|most| cores > *most)?;
+    let most = subject.target.limits.cores.filter(|most| cores > *most)?;
     let summary = format!("An executor needs {cores} cores; at most {most} are to be had.");
     Some(
         subject
@@ -133,7 +133,7 @@ fn python(subject: &Subject) -> Option<Draft> {
                 OVERHEAD,
                 subject
                     .target
-                    .max_memory
+                    .limits.memory
                     .is_none_or(|most| memory.container() - memory.overhead + wanted <= most)
                     .then(|| spell_bytes(wanted)),
             )

@@ -1,11 +1,15 @@
 use sparkwhy_model::Metric;
-use sparkwhy_report::{Cause, Confidence, Symptom, Unit, human};
+use sparkwhy_report::{Cause, Confidence, Fix, Symptom, Unit, human};
+use sparkwhy_settings::units::MIB;
 
 use crate::draft::Draft;
 use crate::facts::{Cache, Facts, Node, StageFacts, ratio};
+use crate::fixes::memory;
 use crate::rules::{Check, Depth, Rule};
 
 const AS_SLOW_AS_FILLING: f64 = 0.3;
+const MOST_MISSED: f64 = 0.75;
+const HEADROOM: f64 = 1.5;
 const LEFT: f64 = 0.25;
 
 pub(crate) const RULE: Rule = Rule {
@@ -70,6 +74,7 @@ fn check(facts: &Facts) -> Vec<Draft> {
         )
         .showing([slow.first()?.evidence("stages that miss the cache", slow.len(), Unit::Count)])
         .advising([cure])
+.with(room_for(facts, filler, &slow).filter(|_| !cache.rdd.level.disk))
         .in_stage(filler);
         let mut draft =
             slow.iter().fold(draft, |draft, reader| draft.cured_as(reader.scaled(LEFT)));
@@ -102,4 +107,14 @@ fn recomputes(reader: &StageFacts, filler: &StageFacts) -> bool {
             && filler.stage.totals[Metric::InputBytes]
                 < reader.stage.totals[Metric::InputBytes].max(1)
             && reader.tasks() == filler.tasks()
+}
+
+/// Readers that take a share of the filling's time miss about that share of the cache.
+fn room_for(facts: &Facts, filler: &StageFacts, readers: &[&StageFacts]) -> Option<Fix> {
+    let (key, heap) = memory::task_heap(&facts.run.settings)?;
+    let last = readers.last()?;
+    let missed = ratio(last.stage.task_duration / last.tasks(), filler.stage.task_duration / filler.tasks()).min(MOST_MISSED);
+    let (reserved, times) = (heap.min(300 * MIB), HEADROOM / (1.0 - missed));
+    let sum = format!("About {} of the cache is missed: 300 MiB + {} × {times:.1}", human::percent(missed), human::bytes(heap - reserved));
+    Some(memory::sized(key, reserved.saturating_add(((heap - reserved) as f64 * times) as i64), sum))
 }

@@ -2,7 +2,7 @@ use sparkwhy_model::{Extent, Peak};
 use sparkwhy_report::{Cause, Confidence, Severity, Symptom, Unit, human};
 use sparkwhy_settings::units::{GIB, spell_bytes};
 
-use crate::draft::{Draft, Harm};
+use crate::draft::{Draft, Harm, computed};
 use crate::facts::{Facts, ratio};
 use crate::rules::{Check, Depth, Rule};
 
@@ -47,7 +47,7 @@ fn check(facts: &Facts) -> Vec<Draft> {
         let draft = Draft::new(Cause::OverProvisioned, Symptom::Idle, Confidence::Medium, summary)
             .showing([stage.evidence("peak heap", peak, Unit::Bytes)])
             .advising(["Ask for less memory. Overhead is a share of the heap, so a job with Python should state it."])
-            .setting("spark.executor.memory", spell_bytes(wanted));
+            .with(computed("spark.executor.memory", spell_bytes(wanted), format!("2 × {}, rounded up, and at least 2 GiB.", human::bytes(peak))));
         Draft { identity: "memory".into(), ..draft }.costing(Harm::Spare(if spare >= WARNING_GIB_HOURS { Severity::Warning } else { Severity::Info }))
     });
     draft.into_iter().collect()

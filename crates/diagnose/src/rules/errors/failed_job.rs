@@ -4,6 +4,7 @@ use sparkwhy_report::{Cause, Confidence, Outcome, OutcomeBasis, Severity, Step, 
 use crate::draft::{Draft, Harm, advice};
 use crate::facts::Facts;
 use crate::failure::{self, Incident, Origin, Standing};
+use crate::fixes;
 use crate::rules::{Check, Depth, Rule};
 
 /// A notebook can fail thousands of times; the latest failures are the ones that its user remembers.
@@ -39,12 +40,11 @@ fn check(facts: &Facts) -> Vec<Draft> {
             incident,
         )
     });
-    last_word(facts).into_iter().chain(survived).collect()
+    last_word(facts).map(|draft| fixes::for_failure(facts, draft)).into_iter().chain(survived).collect()
 }
 
-/// Only the driver's log shows that a failure was handled and the application ended well.
 fn priced(facts: &Facts, draft: Draft, survived: &Incident) -> Draft {
-    if facts.ending.outcome != Some((Outcome::Succeeded, OutcomeBasis::DriverLog)) {
+    if !facts.ending.driver_ended_well() {
         return draft.costing(Harm::Stated(Severity::Warning));
     }
     let stage = survived.stage.and_then(|key| facts.stage(key));
@@ -168,6 +168,13 @@ fn failed_task(facts: &Facts, lead: &Incident) -> Option<Step> {
 }
 
 fn unexplained(facts: &Facts) -> Draft {
+    if let Some(status) = facts.run.launch.as_ref().and_then(|launch| launch.exit_status) {
+        let (summary, step) = match status {
+            137 => ("The driver was ended with SIGKILL.".to_owned(), "See whether the kernel killed it for memory: dmesg, or the container's status."),
+            _ => (format!("The command ended with exit status {status}, and logged no error that explains it."), "Read the end of its output, and see where the job's own code exits."),
+        };
+        return Draft::new(Cause::Unknown, Symptom::DriverException, Confidence::Low, summary).advising([step]).costing(Harm::Fatal);
+    }
     let summary = match (facts.ending.outcome, facts.run.application.exit_code) {
         (Some((_, OutcomeBasis::EventLog)), Some(code)) => {
             format!("The driver ended with exit code {code}, and no job failed.")

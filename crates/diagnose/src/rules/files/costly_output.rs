@@ -15,6 +15,7 @@ const CODECS: &[(&str, i64)] = &[
     ("deflate", 8000),
     ("zlib", 8000),
 ];
+const ZSTD_LEVEL: &str = "spark.hadoop.parquet.compression.codec.zstd.level";
 const HIGH_LEVEL: i64 = 10;
 
 pub(crate) const RULE: Rule = Rule {
@@ -50,7 +51,7 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         option("compression=").or_else(|| option("compression ->")).or_else(|| option("codec="));
     let codec = by_option.or_else(|| settings.stated(key?))?.to_lowercase();
     let level = option("zstd.level")
-        .or_else(|| settings.stated("spark.hadoop.parquet.compression.codec.zstd.level"))
+        .or_else(|| settings.stated(ZSTD_LEVEL))
         .and_then(|level| level.parse::<i64>().ok());
     let is_slow = |(name, _): &&(&str, i64)| {
         codec.contains(name) && (*name != "zstd" || level >= Some(HIGH_LEVEL))
@@ -71,5 +72,6 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         .filter(|_| by_option.is_none() && *name != "zstd")
         .into_iter()
         .fold(draft, |draft, key| draft.setting(key, "snappy".to_owned()));
+    let draft = draft.setting(ZSTD_LEVEL, (*name == "zstd" && option("zstd.level").is_none()).then(|| "3".into()));
     Some(draft.cured_as(stage.without(cost)).in_stage(stage))
 }

@@ -1,7 +1,8 @@
-use sparkwhy_report::{Cause, Confidence, Severity, Symptom, Unit, human};
+use sparkwhy_report::{Cause, Confidence, Fix, Severity, Symptom, Unit, human};
 
 use crate::draft::{Draft, Harm};
 use crate::facts::{Facts, Trend, ratio};
+use crate::fixes;
 use crate::rules::{Check, Depth, Rule};
 
 const GROWTH: f64 = 1.5;
@@ -75,8 +76,18 @@ fn backlog(facts: &Facts, trend: &Trend, complaints: u64) -> Option<Draft> {
     };
     let draft = Draft::new(Cause::StreamingBacklog, Symptom::Slow, confidence, format!("{} falls behind: {sign}.", trend.subject()))
         .showing([trend.evidence(facts, "batch duration", time.1, Unit::Ms), trend.evidence(facts, "rows in a batch", rows.1, Unit::Count)])
-        .advising(["Make a batch cheaper (see the other findings), or add executors and source partitions. A longer trigger helps only if a batch's fixed cost is what takes the time."]);
+        .advising(["Make a batch cheaper (see the other findings), or add executors and source partitions. A longer trigger helps only if a batch's fixed cost is what takes the time."])
+.with(more_slots(facts));
     let severity =
         if confidence == Confidence::High { Severity::Critical } else { Severity::Warning };
     Some(Draft { identity: trend.subject(), ..draft }.costing(Harm::Stated(severity)))
+}
+
+/// More executors help only while a batch's tasks queue.
+fn more_slots(facts: &Facts) -> Option<Fix> {
+    let stage = facts.stages.iter().max_by_key(|stage| stage.stage.task_duration)?;
+    let waves = Some(stage.tasks() / stage.slots()).filter(|waves| *waves >= 2)?.min(4);
+    let mut fix = fixes::executors(stage, stage.executors().count() as i64 * waves);
+    fix.arithmetic.push(format!("A batch has {} for {}.", human::counted(stage.tasks(), "task"), human::counted(stage.slots(), "slot")));
+    Some(fix)
 }

@@ -46,6 +46,7 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         () if !caches() && spark_holds_little(stage) && share > 2.0 * facts.thresholds.gc_pressure => {
             Draft::new(Cause::UserMemory, Symptom::HighGc, Confidence::Medium, format!("{paused} Spark holds next to nothing there, so the objects are the job's own."))
                 .advising(["Hold less at once in the task's code: stream through the partition, and use arrays of primitives rather than boxed collections.", look])
+.with(crate::fixes::memory::roomier_heap(facts.run))
         }
         () => Draft::new(Cause::Unknown, Symptom::HighGc, Confidence::Low, paused).or(if caches() { &[Cause::CacheThrash] } else { &[] }).advising([look]),
     });

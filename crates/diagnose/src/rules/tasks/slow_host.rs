@@ -80,6 +80,9 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         .advising(["Take that host out of the cluster, and check its disks and its other tenants."])
         .advising(can_speculate.then_some("Speculation reruns its stragglers elsewhere; use it only if the tasks' side effects may happen twice."))
         .setting("spark.speculation", can_speculate.then(|| "true".into()))
+        // Spark 4 waits for 90% of the tasks, and for three times their median.
+        .setting("spark.speculation.quantile", can_speculate.then(|| "0.75".into()))
+        .setting("spark.speculation.multiplier", can_speculate.then(|| "1.5".into()))
         .cured_as(stage.edited(Edit::ScaleOn(suspects, ratio(usual, slow))))
         .in_stage(stage);
     Some(Draft { identity: place, location: None, ..draft })

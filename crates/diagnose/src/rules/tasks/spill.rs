@@ -107,8 +107,8 @@ pub(super) fn squeezed(stage: &StageFacts, symptom: Symptom, what_happened: &str
             human::bytes(heap)
         );
         let draft = Draft::new(Cause::TooManyCores, symptom, Confidence::Medium, summary)
-            .advising(["Run fewer at once, which raises each one's share at no cost in memory."])
-            .setting("spark.executor.cores", (cores / 2).min(MOST_CORES - 1).to_string());
+            .advising(["Run fewer at once on each executor, which raises each one's share."])
+            .with(fixes::fewer_cores(stage, heap, true));
         return Some(Draft { identity: "cores".into(), ..draft });
     }
     let cached = ratio(stage.stage.peaks[Peak::OnHeapStorageMemory], executor.max_on_heap?);

@@ -1,13 +1,12 @@
 //! Even work that does not fit: partitions, cores and heap.
 
-use sparkwhy_model::Executor;
 use sparkwhy_report::{Cause, Confidence, human};
-use sparkwhy_settings::units::{GIB, MIB, spell_bytes};
+use sparkwhy_settings::units::{GIB, MIB};
 
 use super::Case;
 use crate::draft::Draft;
 use crate::failure::memory::stack::Clue;
-use crate::fixes;
+use crate::fixes::{self, memory};
 use Confidence::{High, Medium};
 
 const LARGE_PARTITION: i64 = 200 * MIB;
@@ -52,19 +51,14 @@ impl Case<'_, '_> {
         let can_split = !self.incident.mentions(&["BinaryFileFormat", "WholeTextFile"]);
         let few = load.partitions() <= load.facts.slots()
             || load.bytes_per_task().is_some_and(|bytes| bytes > LARGE_PARTITION);
-        let key = |local, other| {
-            if self.executor.is_some_and(Executor::is_driver) { local } else { other }
-        };
         let draft = if self.is_crowded() && (cores > 5 || !few) {
-            let mut draft = self.blame(
+            self.blame(
                 Cause::TooManyCores,
                 if cores >= 8 && heap / cores < GIB / 4 { High } else { Medium },
                 format!("Too many tasks share one heap: {situation}"),
-                &["Run half as many at once, which doubles each one's share at no cost in memory."],
-            );
-            let (setting, value) = key(("spark.task.cpus", 2), ("spark.executor.cores", cores / 2));
-            draft.fix.conf.insert(setting.into(), value.to_string());
-            draft
+                &["Run fewer at once, which raises each one's share at no cost in memory."],
+            ).with(fixes::fewer_cores(load.facts, heap, false))
+        
         } else if can_split && (few || heap / cores >= GIB) {
             self.blame(
                 Cause::TooFewPartitions,
@@ -74,17 +68,14 @@ impl Case<'_, '_> {
             )
             .fixed_by(fixes::more_partitions(load.facts, 8))
         } else {
-            let mut draft = self.blame(
+            let wanted = heap.saturating_mul(2).max(GIB * cores.min(2));
+            let sum = format!("2 × {}, and at least 1 GiB for each of the first two tasks,", human::bytes(heap));
+            self.blame(
                 Cause::HeapTooSmall,
                 Medium,
                 format!("The work is evenly spread, and the heap is too small for it: {situation}"),
                 &["Spark reserves 300 MiB of any heap, and gives tasks 60% of the rest."],
-            );
-            draft.fix.conf.insert(
-                key(("spark.driver.memory", 0), ("spark.executor.memory", 0)).0.into(),
-                spell_bytes(heap.saturating_mul(2).max(GIB * cores.min(2))),
-            );
-            draft
+            ).with(memory::task_heap(&self.facts.run.settings).map(|(key, _)| memory::sized(key, wanted, sum)))
         };
         let cached =
             self.facts.run.cached_rdds.values().any(|rdd| rdd.level.memory && !rdd.unpersisted);
