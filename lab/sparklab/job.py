@@ -42,6 +42,7 @@ class Sandbox:
 class Fixed:
     conf: dict[str, str] = field(default_factory=dict)
     args: list[str] = field(default_factory=list)
+    changes_result: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,11 @@ class Job:
     def folder(self) -> Path:
         return JOBS / self.name
 
+    @property
+    def settings_can_cure(self) -> bool:
+        fixed = self.fixed
+        return bool(fixed and fixed.conf and not fixed.args and not fixed.changes_result)
+
     def cured(self) -> "Job":
         """The same job with its fix applied, which must then succeed."""
         if self.fixed is None:
@@ -98,3 +104,8 @@ def load_job(name: str) -> Job:
         if key in table:
             table[key] = kind(**table[key])
     return Job(name=name, **table)
+
+
+def mebibytes(size: str) -> int:
+    """Of a size in `m` or `g`."""
+    return int(size[:-1]) * {"m": 1, "g": 1024}[size[-1]]
