@@ -2,7 +2,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use sparkwhy_engine::{self as engine, Answer, Input, Request, STANDARD_QUANTILES, Scope, Target, spelling};
+use sparkwhy_engine::{
+    self as engine, Answer, Input, Request, STANDARD_QUANTILES, Scope, Target, spelling,
+};
 use sparkwhy_render::{Document, views};
 use sparkwhy_report::{Explanation, Report, Severity};
 
@@ -82,7 +84,8 @@ fn diagnose(arguments: Diagnose) -> Result<ExitCode> {
 
 fn lint(arguments: Lint) -> Result<ExitCode> {
     let Lint { inputs, spark_version, java_version, findings } = arguments;
-    let target = Target { spark: spark_version, java: java_version, limits: (&findings.limits).into() };
+    let target =
+        Target { spark: spark_version, java: java_version, limits: (&findings.limits).into() };
     let logs = Logs { inputs, app: None, attempt: None };
     let reports = ask(logs, &findings.output, |request| engine::lint(request, &target))?;
     conclude(&reports, &findings, |reports| {
@@ -99,7 +102,9 @@ fn conclude(
 ) -> Result<ExitCode> {
     let Findings { fail_on, output, .. } = findings;
     match reports {
-        _ if findings.print_conf.is_some() || findings.rewrite.is_some() => print_conf(reports, findings)?,
+        _ if findings.print_conf.is_some() || findings.rewrite.is_some() => {
+            print_conf(reports, findings)?
+        }
         [only] => output.print(only, |_| view(reports))?,
         several if output.format == Format::Json => {
             let lines = several.iter().map(|report| Ok(serde_json::to_string(report)? + "\n"));
@@ -119,7 +124,10 @@ fn conclude(
 
 fn print_conf(reports: &[Report], findings: &Findings) -> Result<()> {
     let [Report { conf, .. }] = reports else {
-        bail!("the input holds {} runs or commands, and settings are printed for one", reports.len());
+        bail!(
+            "the input holds {} runs or commands, and settings are printed for one",
+            reports.len()
+        );
     };
     if conf.is_empty() {
         output::tell("note: there is no setting to change");
@@ -127,10 +135,15 @@ fn print_conf(reports: &[Report], findings: &Findings) -> Result<()> {
     findings.output.write(&match (&findings.rewrite, findings.print_conf) {
         (Some(script), _) => {
             let target = findings.output.output.as_ref().and_then(|path| path.canonicalize().ok());
-            ensure!(target.is_none() || target != script.canonicalize().ok(), "the output has placeholders for secrets, so it may not replace the script");
+            ensure!(
+                target.is_none() || target != script.canonicalize().ok(),
+                "the output has placeholders for secrets, so it may not replace the script"
+            );
             engine::rewrite(input(script.clone()), conf)?
         }
-        (_, Some(ConfForm::Properties)) => spelling::as_properties(conf).into_iter().map(|line| line + "\n").collect(),
+        (_, Some(ConfForm::Properties)) => {
+            spelling::as_properties(conf).into_iter().map(|line| line + "\n").collect()
+        }
         _ => spelling::as_flags(conf).join(" ") + "\n",
     })
 }

@@ -19,12 +19,15 @@ pub fn run(submit: Submit, retries: u32, all: bool) -> Result<ExitCode> {
     let config = files.load(&limits)?;
     let is_parsed = output.format != Format::Text && output.output.is_none();
     let echo = if is_parsed { Echo::ToStandardError } else { Echo::Unchanged };
-    let supervised = sparkwhy_launch::run(Job::new(command, &logs, echo, &config, &tell)?, retries)?;
+    let supervised =
+        sparkwhy_launch::run(Job::new(command, &logs, echo, &config, &tell)?, retries)?;
     // A scheduler would rerun a job that succeeded, were our own trouble to change the status.
     if let Err(error) = output.print(&supervised, |supervised| views::supervised(supervised, all)) {
         tell(&format!("{error:#}"));
     }
-    Ok(ExitCode::from(supervised.attempts.last().map_or(0, |last| u8::try_from(last.exit_status).unwrap_or(1))))
+    Ok(ExitCode::from(
+        supervised.attempts.last().map_or(0, |last| u8::try_from(last.exit_status).unwrap_or(1)),
+    ))
 }
 
 pub fn tune(submit: Submit, aim: Aim, runs: u32) -> Result<()> {
@@ -34,6 +37,10 @@ pub fn tune(submit: Submit, aim: Aim, runs: u32) -> Result<()> {
         Aim::Time => Goal::Time,
         Aim::Cost => Goal::Cost,
     };
-    let tuning = sparkwhy_launch::tune(Job::new(command, &logs, Echo::Nowhere, &config, &tell)?, goal, runs)?;
+    let tuning = sparkwhy_launch::tune(
+        Job::new(command, &logs, Echo::Nowhere, &config, &tell)?,
+        goal,
+        runs,
+    )?;
     output.print(&tuning, views::tuning)
 }

@@ -66,7 +66,8 @@ pub(crate) fn not_checked(facts: &Facts) -> Vec<String> {
         gaps.push(
             "The rest of the application and the driver's log, which are out of scope.".into(),
         );
-    } else if driver_log(run).is_none() && run.launch.is_none() && !facts.ending.is(Outcome::Failed) {
+    } else if driver_log(run).is_none() && run.launch.is_none() && !facts.ending.is(Outcome::Failed)
+    {
         gaps.push("Failures in the driver, which often leave no trace in an event log: the driver log is needed.".into());
     }
     if let Some(handled) = facts.ending.handled_last_error().filter(|_| run.launch.is_none()) {

@@ -9,7 +9,8 @@ use sparkwhy_diagnose::{Signatures, explanations};
 use sparkwhy_settings::Entry;
 
 /// Under these, Hadoop, connectors or users choose the names.
-const OPEN: &[&str] = &["spark.hadoop.", "spark.executorEnv.", "spark.yarn.appMasterEnv.", "spark.sql.catalog."];
+const OPEN: &[&str] =
+    &["spark.hadoop.", "spark.executorEnv.", "spark.yarn.appMasterEnv.", "spark.sql.catalog."];
 
 fn sources(folder: &Path) -> Vec<String> {
     let of_entry = |path: &Path| match path.is_dir() {
@@ -23,8 +24,13 @@ fn sources(folder: &Path) -> Vec<String> {
 
 #[test]
 fn every_key_that_a_rule_or_signature_names_is_real() {
-    let explained = explanations(&Signatures::default()).into_iter().flat_map(|one| [one.fixes, vec![one.meaning]].concat());
-    let texts: Vec<_> = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).into_iter().chain(explained).collect();
+    let explained = explanations(&Signatures::default())
+        .into_iter()
+        .flat_map(|one| [one.fixes, vec![one.meaning]].concat());
+    let texts: Vec<_> = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"))
+        .into_iter()
+        .chain(explained)
+        .collect();
     let key = Regex::new(r#"["\s=(](spark(?:\.[A-Za-z][\w-]*)+)(\(|\.[*{A-Z<"])?"#).unwrap();
     let named: BTreeSet<_> = texts
         .iter()
@@ -33,6 +39,8 @@ fn every_key_that_a_rule_or_signature_names_is_real() {
         .map(|found| found[1].to_owned())
         .collect();
     assert!(named.len() > 100, "{named:?}");
-    let is_real = |key: &&String| Entry::history(key).next().is_some() || OPEN.iter().any(|prefix| key.starts_with(prefix));
+    let is_real = |key: &&String| {
+        Entry::history(key).next().is_some() || OPEN.iter().any(|prefix| key.starts_with(prefix))
+    };
     assert_eq!(named.iter().filter(|key| !is_real(key)).collect::<Vec<_>>(), [""; 0]);
 }

@@ -16,15 +16,28 @@ pub struct Examined {
 }
 
 fn request(paths: Vec<PathBuf>, progress: &Progress) -> Request<'_> {
-    Request { inputs: paths.into_iter().map(Input::Path).collect(), application: None, attempt: None, progress }
+    Request {
+        inputs: paths.into_iter().map(Input::Path).collect(),
+        application: None,
+        attempt: None,
+        progress,
+    }
 }
 
 /// Of several contexts in one driver, the last. The exit status is evidence even where the logs hold none.
-pub fn examine(logs: Vec<PathBuf>, launch: Launch, goal: Option<Goal>, config: &Config) -> Examined {
+pub fn examine(
+    logs: Vec<PathBuf>,
+    launch: Launch,
+    goal: Option<Goal>,
+    config: &Config,
+) -> Examined {
     let progress = Progress::default();
-    let read = request(logs, &progress).each_run(Default::default(), Some(&config.signatures), |run| run);
+    let read =
+        request(logs, &progress).each_run(Default::default(), Some(&config.signatures), |run| run);
     let mut run = match read {
-        Ok(runs) => runs.value.into_iter().max_by_key(|run| run.application.started).unwrap_or_default(),
+        Ok(runs) => {
+            runs.value.into_iter().max_by_key(|run| run.application.started).unwrap_or_default()
+        }
         Err(Error::NoLog { .. }) => Run::default(),
         Err(error) => Run { input_problems: vec![error.to_string()], ..Run::default() },
     };
@@ -36,13 +49,19 @@ pub fn examine(logs: Vec<PathBuf>, launch: Launch, goal: Option<Goal>, config: &
 /// Whether an event log is that of a run with this setting.
 pub fn has_setting(log: &Path, key: &str, value: &str) -> bool {
     let progress = Progress::default();
-    let found = request(vec![log.into()], &progress).each_run(Default::default(), None, |run| run.settings.stated(key) == Some(value));
+    let found = request(vec![log.into()], &progress)
+        .each_run(Default::default(), None, |run| run.settings.stated(key) == Some(value));
     found.is_ok_and(|found| found.value.contains(&true))
 }
 
 /// What a properties file states. It is for Spark to complain of one that cannot be read.
 pub fn defaults_in(file: &Path) -> Option<Submission> {
-    match sparkwhy_read::discover(vec![Input::Path(file.into())]).ok()?.texts.first()?.read_settings() {
+    match sparkwhy_read::discover(vec![Input::Path(file.into())])
+        .ok()?
+        .texts
+        .first()?
+        .read_settings()
+    {
         Ok(Written::Defaults(defaults)) => Some(defaults),
         _ => None,
     }

@@ -12,7 +12,9 @@ pub use error::Error;
 pub use launched::{Examined, defaults_in, examine, has_setting};
 pub use lint::{lint, rewrite};
 pub use load::{Answer, Request};
-pub use sparkwhy_diagnose::{Config, ConfigError, Experiment, Limits, Signatures, Target, explanations};
+pub use sparkwhy_diagnose::{
+    Config, ConfigError, Experiment, Limits, Signatures, Target, explanations,
+};
 pub use sparkwhy_model::{Launch, STANDARD_QUANTILES, Scope};
 pub use sparkwhy_read::{CommandLine, Input, Progress};
 pub use sparkwhy_settings::{Settings, Version, spelling, units};

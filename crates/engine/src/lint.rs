@@ -53,6 +53,8 @@ pub fn lint(request: Request, target: &Target) -> Result<Answer<Vec<Report>>, Er
 pub fn rewrite(script: Input, conf: &Conf) -> Result<String, Error> {
     match &sparkwhy_read::discover(vec![script])?.texts[..] {
         [only] => Ok(only.rewritten(conf)?),
-        _ => Err(Error::Absent("expected one script with a spark-submit command to rewrite".into())),
+        _ => {
+            Err(Error::Absent("expected one script with a spark-submit command to rewrite".into()))
+        }
     }
 }

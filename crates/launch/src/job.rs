@@ -32,16 +32,38 @@ pub(crate) struct Ran {
 
 impl<'a> Job<'a> {
     /// To be called before any thread starts. Each attempt's logs go into a new folder under `logs`.
-    pub fn new(words: Vec<String>, logs: &Path, echo: Echo, config: &'a Config, tell: &'a dyn Fn(&str)) -> Result<Self, Error> {
+    pub fn new(
+        words: Vec<String>,
+        logs: &Path,
+        echo: Echo,
+        config: &'a Config,
+        tell: &'a dyn Fn(&str),
+    ) -> Result<Self, Error> {
         let command = CommandLine::new(words).map_err(Error::Refused)?;
         signals::listen();
         let submission = command.submission();
         let defaults = defaults_file(&command).and_then(|file| sparkwhy_engine::defaults_in(&file));
         let mut settings = Settings::default();
         settings.is_python = submission.is_python;
-        settings.state(defaults.into_iter().chain([submission]).flat_map(|written| written.stated).map(|one| (one.key, one.value)));
-        let name = format!("{}-{}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"), std::process::id());
-        Ok(Self { command, settings, config, echo, folder: logs.join(&name), name, attempts: 0, tell })
+        settings.state(
+            defaults
+                .into_iter()
+                .chain([submission])
+                .flat_map(|written| written.stated)
+                .map(|one| (one.key, one.value)),
+        );
+        let name =
+            format!("{}-{}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"), std::process::id());
+        Ok(Self {
+            command,
+            settings,
+            config,
+            echo,
+            folder: logs.join(&name),
+            name,
+            attempts: 0,
+            tell,
+        })
     }
 
     /// For people: with placeholders for secrets, and without the settings for recording.
@@ -53,7 +75,12 @@ impl<'a> Job<'a> {
         driver_is_remote(&self.settings)
     }
 
-    pub(crate) fn attempt(&mut self, conf: &Conf, goal: Option<Goal>, most: Option<Duration>) -> Result<Ran, Error> {
+    pub(crate) fn attempt(
+        &mut self,
+        conf: &Conf,
+        goal: Option<Goal>,
+        most: Option<Duration>,
+    ) -> Result<Ran, Error> {
         self.attempts += 1;
         let folder = self.folder.join(self.attempts.to_string());
         let (events, driver_log) = (folder.join("events"), folder.join("driver.log"));
@@ -67,17 +94,22 @@ impl<'a> Job<'a> {
         };
         let (events, log) = prepare().map_err(|error| Error::Logs(folder.clone(), error))?;
         let settings = self.settings.with(conf);
-        let recording = Recording::plan(&settings, &events, format!("{}-{}", self.name, self.attempts));
+        let recording =
+            Recording::plan(&settings, &events, format!("{}-{}", self.name, self.attempts));
         let command = self.command.with(conf).with(&recording.conf);
-        let ended = process::run(command.words(), log, self.echo, most).map_err(|error| Error::Start(command.words()[0].clone(), error))?;
+        let ended = process::run(command.words(), log, self.echo, most)
+            .map_err(|error| Error::Start(command.words()[0].clone(), error))?;
 
         // In cluster mode spark-submit can succeed where the driver fails.
         let exit_status = Some(ended.status).filter(|status| *status != 0 || !self.is_remote());
         let logs = [recording.event_logs(), vec![driver_log]].concat();
-        let mut examined = sparkwhy_engine::examine(logs, Launch { exit_status, settings }, goal, self.config);
+        let mut examined =
+            sparkwhy_engine::examine(logs, Launch { exit_status, settings }, goal, self.config);
         let report = &mut examined.report;
         report.not_checked.extend(recording.is_out_of_reach().map(String::from));
-        report.input_problems.extend(ended.log_error.map(|error| format!("The driver's log is incomplete: {error}.")));
+        report.input_problems.extend(
+            ended.log_error.map(|error| format!("The driver's log is incomplete: {error}.")),
+        );
         let resources = report.account.as_ref().map(|account| &account.resources);
         let attempt = Attempt {
             conf: conf.clone(),
@@ -98,11 +130,22 @@ impl<'a> Job<'a> {
 fn defaults_file(command: &CommandLine) -> Option<PathBuf> {
     let beside_launcher = || {
         let program = Path::new(&command.words()[0]);
-        let path = env::var_os("PATH").filter(|_| program.components().count() == 1).unwrap_or_default();
-        let found = env::split_paths(&path).find_map(|folder| folder.join(program).canonicalize().ok())?;
+        let path =
+            env::var_os("PATH").filter(|_| program.components().count() == 1).unwrap_or_default();
+        let found =
+            env::split_paths(&path).find_map(|folder| folder.join(program).canonicalize().ok())?;
         Some(found.ancestors().nth(2)?.to_owned())
     };
-    let in_home = || Some(env::var_os("SPARK_HOME").map(PathBuf::from).or_else(beside_launcher)?.join("conf"));
-    let usual = || Some(env::var_os("SPARK_CONF_DIR").map(PathBuf::from).or_else(in_home)?.join("spark-defaults.conf"));
+    let in_home = || {
+        Some(env::var_os("SPARK_HOME").map(PathBuf::from).or_else(beside_launcher)?.join("conf"))
+    };
+    let usual = || {
+        Some(
+            env::var_os("SPARK_CONF_DIR")
+                .map(PathBuf::from)
+                .or_else(in_home)?
+                .join("spark-defaults.conf"),
+        )
+    };
     command.properties_file().map(PathBuf::from).or_else(usual)
 }

@@ -18,12 +18,18 @@ pub(crate) fn mean(scores: &[f64]) -> f64 {
 impl Difference {
     /// `None` unless each side has two runs.
     pub fn between(before: &[f64], after: &[f64]) -> Option<Self> {
-        let sides = Some([before, after]).filter(|sides| sides.iter().all(|side| side.len() >= 2))?;
+        let sides =
+            Some([before, after]).filter(|sides| sides.iter().all(|side| side.len() >= 2))?;
         let freedom = before.len() + after.len() - 2;
-        let squares = sides.iter().flat_map(|side| side.iter().map(|score| (score - mean(side)).powi(2)));
-        let deviation = ((squares.sum::<f64>() / freedom as f64).sqrt() / mean(before)).max(LEAST_DEVIATION);
+        let squares =
+            sides.iter().flat_map(|side| side.iter().map(|score| (score - mean(side)).powi(2)));
+        let deviation =
+            ((squares.sum::<f64>() / freedom as f64).sqrt() / mean(before)).max(LEAST_DEVIATION);
         let spread = sides.iter().map(|side| 1.0 / side.len() as f64).sum::<f64>().sqrt();
-        Some(Self { gain: 1.0 - mean(after) / mean(before), noise: T[freedom.min(T.len()) - 1] * deviation * spread })
+        Some(Self {
+            gain: 1.0 - mean(after) / mean(before),
+            noise: T[freedom.min(T.len()) - 1] * deviation * spread,
+        })
     }
 
     pub fn is_a_win(&self) -> bool {
@@ -39,8 +45,14 @@ mod tests {
     fn chance_seldom_wins_and_a_real_gain_mostly_does() {
         let mut rng = fastrand::Rng::with_seed(7);
         let mut wins = |after: f64| {
-            let mut runs = |mean: f64, count| (0..count).map(|_| mean * (0.9 + 0.1 * (rng.f64() + rng.f64()))).collect::<Vec<_>>();
-            (0..1000).filter(|_| Difference::between(&runs(100.0, 3), &runs(after, 2)).unwrap().is_a_win()).count()
+            let mut runs = |mean: f64, count| {
+                (0..count).map(|_| mean * (0.9 + 0.1 * (rng.f64() + rng.f64()))).collect::<Vec<_>>()
+            };
+            (0..1000)
+                .filter(|_| {
+                    Difference::between(&runs(100.0, 3), &runs(after, 2)).unwrap().is_a_win()
+                })
+                .count()
         };
         assert!(wins(100.0) < 40);
         assert!(wins(75.0) > 950);

@@ -38,7 +38,12 @@ struct Log {
     error: OnceLock<String>,
 }
 
-pub(crate) fn run(words: &[String], log: File, echo: Echo, most: Option<Duration>) -> io::Result<Ended> {
+pub(crate) fn run(
+    words: &[String],
+    log: File,
+    echo: Echo,
+    most: Option<Duration>,
+) -> io::Result<Ended> {
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]).stdout(Stdio::piped()).stderr(Stdio::piped());
     let started = Instant::now();
@@ -49,7 +54,10 @@ pub(crate) fn run(words: &[String], log: File, echo: Echo, most: Option<Duration
         Echo::ToStandardError => (Box::new(io::stderr()), Box::new(io::stderr())),
         Echo::Nowhere => (Box::new(io::sink()), Box::new(io::sink())),
     };
-    let pumps = [child.stdout.take().map(|from| Pump::start(from, out, &log)), child.stderr.take().map(|from| Pump::start(from, error, &log))];
+    let pumps = [
+        child.stdout.take().map(|from| Pump::start(from, out, &log)),
+        child.stderr.take().map(|from| Pump::start(from, error, &log)),
+    ];
     let mut was_stopped = false;
     let status = loop {
         if let Some(status) = signals::reap(&mut child)? {
@@ -75,7 +83,11 @@ struct Pump {
 }
 
 impl Pump {
-    fn start(mut from: impl Read + Send + 'static, mut onward: Box<dyn Write + Send>, log: &Arc<Log>) -> Self {
+    fn start(
+        mut from: impl Read + Send + 'static,
+        mut onward: Box<dyn Write + Send>,
+        log: &Arc<Log>,
+    ) -> Self {
         let (log, is_reading) = (Arc::clone(log), Arc::new(AtomicBool::new(true)));
         let reading = Arc::clone(&is_reading);
         let thread = thread::spawn(move || {
@@ -84,8 +96,10 @@ impl Pump {
                 reading.store(false, Relaxed);
                 unlogged.extend_from_slice(&buffer[..size]);
                 // Whole lines, so that the two streams do not cut into each other's.
-                let lines = unlogged.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
-                let ready = if unlogged.len() - lines > BUFFER_BYTES { unlogged.len() } else { lines };
+                let lines =
+                    unlogged.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+                let ready =
+                    if unlogged.len() - lines > BUFFER_BYTES { unlogged.len() } else { lines };
                 log.write(unlogged.drain(..ready).as_slice());
                 // The job must not fail because a reader such as `head` has gone.
                 _ = onward.write_all(&buffer[..size]).and_then(|()| onward.flush());

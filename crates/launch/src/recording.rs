@@ -46,7 +46,10 @@ impl Recording {
                 "The event log: a driver in cluster mode cannot write one here. Set spark.eventLog.enabled=true and a spark.eventLog.dir that it can reach.",
             ),
             false => {
-                conf.extend([(ENABLED.into(), "true".into()), (DIRECTORY.into(), format!("file:{}", folder.display()))]);
+                conf.extend([
+                    (ENABLED.into(), "true".into()),
+                    (DIRECTORY.into(), format!("file:{}", folder.display())),
+                ]);
                 Events::Own(folder.into())
             }
             true if path.contains("://") => Events::OutOfReach(
@@ -72,7 +75,10 @@ impl Recording {
         match &self.events {
             Events::Own(folder) => entries(folder).into_iter().collect(),
             Events::Shared(folder, before) => {
-                let is_ours = |log: &PathBuf| !before.contains(log) && sparkwhy_engine::has_setting(log, MARK, &self.conf[MARK]);
+                let is_ours = |log: &PathBuf| {
+                    !before.contains(log)
+                        && sparkwhy_engine::has_setting(log, MARK, &self.conf[MARK])
+                };
                 entries(folder).into_iter().filter(is_ours).collect()
             }
             Events::OutOfReach(_) => Vec::new(),

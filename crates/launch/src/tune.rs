@@ -30,7 +30,9 @@ struct Search<'a> {
 
 pub fn tune(job: Job, goal: Goal, runs: u32) -> Result<Tuning, Error> {
     if job.is_remote() {
-        return Err(Error::Refused("tune needs the driver here, to read and to stop its trials: use --deploy-mode client"));
+        return Err(Error::Refused(
+            "tune needs the driver here, to read and to stop its trials: use --deploy-mode client",
+        ));
     }
     let mut search = Search { job, goal, budget: runs as usize, trials: Vec::new() };
     let best = search.explore()?;
@@ -50,17 +52,33 @@ impl Search<'_> {
         self.trials.len() + reserve < self.budget && !signals::interrupted()
     }
 
-    fn trial(&mut self, purpose: &str, conf: &Conf) -> Result<Option<(f64, Vec<Experiment>)>, Error> {
-        (self.job.tell)(&format!("Run {} of at most {}: {purpose}", self.trials.len() + 1, self.budget));
-        let most = self.trials.first().map(|first| Duration::from_millis(first.attempt.wall_ms as u64 * PATIENCE).max(Duration::from_secs(10)));
+    fn trial(
+        &mut self,
+        purpose: &str,
+        conf: &Conf,
+    ) -> Result<Option<(f64, Vec<Experiment>)>, Error> {
+        (self.job.tell)(&format!(
+            "Run {} of at most {}: {purpose}",
+            self.trials.len() + 1,
+            self.budget
+        ));
+        let most = self.trials.first().map(|first| {
+            Duration::from_millis(first.attempt.wall_ms as u64 * PATIENCE)
+                .max(Duration::from_secs(10))
+        });
         let ran = self.job.attempt(conf, Some(self.goal), most)?;
-        let score = score(&ran.attempt, self.goal).filter(|_| ran.attempt.exit_status == 0 && !ran.was_stopped);
+        let score = score(&ran.attempt, self.goal)
+            .filter(|_| ran.attempt.exit_status == 0 && !ran.was_stopped);
         self.trials.push(Trial { purpose: purpose.into(), attempt: ran.attempt, score });
         Ok(score.map(|score| (score, ran.examined.experiments)))
     }
 
     fn scores(&self, purpose: &str) -> Vec<f64> {
-        self.trials.iter().filter(|trial| trial.purpose == purpose).filter_map(|trial| trial.score).collect()
+        self.trials
+            .iter()
+            .filter(|trial| trial.purpose == purpose)
+            .filter_map(|trial| trial.score)
+            .collect()
     }
 
     /// Each experiment starts from the best settings so far, and from what their run showed.
@@ -74,10 +92,21 @@ impl Search<'_> {
         }
         let mut least = mean(&self.scores(AS_IT_IS));
         while self.can_run(REPEATS + usize::from(self.budget > 6)) {
-            let on_top = |experiment: &Experiment| best.clone().into_iter().chain(experiment.conf.clone()).collect::<Conf>();
-            let is_new = |(conf, _): &(Conf, String)| self.trials.iter().all(|trial| trial.attempt.conf != *conf);
-            let Some((conf, purpose)) = experiments.iter().map(|one| (on_top(one), one.purpose.clone())).find(is_new) else { break };
-            if let Some((score, next)) = self.trial(&purpose, &conf)?.filter(|(score, _)| *score < least * (1.0 - LEAST_GAIN)) {
+            let on_top = |experiment: &Experiment| {
+                best.clone().into_iter().chain(experiment.conf.clone()).collect::<Conf>()
+            };
+            let is_new = |(conf, _): &(Conf, String)| {
+                self.trials.iter().all(|trial| trial.attempt.conf != *conf)
+            };
+            let Some((conf, purpose)) =
+                experiments.iter().map(|one| (on_top(one), one.purpose.clone())).find(is_new)
+            else {
+                break;
+            };
+            if let Some((score, next)) = self
+                .trial(&purpose, &conf)?
+                .filter(|(score, _)| *score < least * (1.0 - LEAST_GAIN))
+            {
                 (best, least, experiments) = (conf, score, next);
             }
         }
@@ -89,14 +118,20 @@ impl Search<'_> {
     }
 
     fn wants_repeats(&self, best: &Conf) -> bool {
-        self.scores(REPEAT).len() < MOST_REPEATS && !self.has_failed(best) && !self.has_failed(&Conf::new())
+        self.scores(REPEAT).len() < MOST_REPEATS
+            && !self.has_failed(best)
+            && !self.has_failed(&Conf::new())
     }
 
     fn conclude(self, best: Conf) -> Tuning {
-        let (goal, difference) = (self.goal, Difference::between(&self.scores(AS_IT_IS), &self.scores(REPEAT)));
-        let figures = |difference: &Difference| (human::percent(difference.gain), human::percent(difference.noise));
+        let (goal, difference) =
+            (self.goal, Difference::between(&self.scores(AS_IT_IS), &self.scores(REPEAT)));
+        let figures = |difference: &Difference| {
+            (human::percent(difference.gain), human::percent(difference.noise))
+        };
         let first = self.trials.first().map(|trial| &trial.attempt);
-        let is_a_win = !self.has_failed(&best) && difference.as_ref().is_some_and(Difference::is_a_win);
+        let is_a_win =
+            !self.has_failed(&best) && difference.as_ref().is_some_and(Difference::is_a_win);
         let conclusion = match difference.as_ref().map(figures) {
             Some((gain, noise)) if is_a_win => format!("These settings save {gain} of the {goal}; noise could explain {noise}."),
             _ if signals::interrupted() => "It was told to stop before anything was proven.".into(),
@@ -108,14 +143,26 @@ impl Search<'_> {
             None => format!("No win: no trial lowered the {goal}."),
         };
         let conf = if is_a_win { best } else { Conf::new() };
-        let (gain, noise) = difference.map(|difference| (difference.gain, difference.noise)).unzip();
-        Tuning { schema: SCHEMA_VERSION, goal, gain, noise, conclusion, command: self.job.shown_with(&conf), conf, trials: self.trials }
+        let (gain, noise) =
+            difference.map(|difference| (difference.gain, difference.noise)).unzip();
+        Tuning {
+            schema: SCHEMA_VERSION,
+            goal,
+            gain,
+            noise,
+            conclusion,
+            command: self.job.shown_with(&conf),
+            conf,
+            trials: self.trials,
+        }
     }
 }
 
 fn score(attempt: &Attempt, goal: Goal) -> Option<f64> {
     match goal {
         Goal::Time => Some(attempt.wall_ms as f64),
-        Goal::Cost => attempt.cost.or_else(|| Some(attempt.core_hours? + attempt.memory_hours.unwrap_or(0.0) * CORES_PER_GIB)),
+        Goal::Cost => attempt.cost.or_else(|| {
+            Some(attempt.core_hours? + attempt.memory_hours.unwrap_or(0.0) * CORES_PER_GIB)
+        }),
     }
 }

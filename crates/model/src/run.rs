@@ -113,7 +113,8 @@ impl Run {
     /// A run that failed as it started has recorded no settings of its own.
     pub fn launched_as(&mut self, launch: Launch) {
         if self.settings.is_empty() {
-            self.settings.state(launch.settings.all_stated().map(|(key, value)| (key.into(), value.into())));
+            self.settings
+                .state(launch.settings.all_stated().map(|(key, value)| (key.into(), value.into())));
         }
         self.settings.is_python = launch.settings.is_python;
         self.launch = Some(launch);

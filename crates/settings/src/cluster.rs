@@ -50,6 +50,6 @@ impl Settings {
 
     fn slots_of(&self, cores: i64) -> Option<i64> {
         let each = self.number("spark.task.cpus").filter(|cpus| *cpus > 0.0)?;
-Some((cores as f64 / each) as i64).filter(|slots| *slots > 0)
+        Some((cores as f64 / each) as i64).filter(|slots| *slots > 0)
     }
 }

@@ -6,11 +6,15 @@ use std::collections::BTreeMap;
 pub type Conf = BTreeMap<String, String>;
 
 pub fn as_flags(conf: &Conf) -> Vec<String> {
-    conf.iter().map(|(key, value)| format!("--conf {}", quoted(&format!("{key}={value}")))).collect()
+    conf.iter()
+        .map(|(key, value)| format!("--conf {}", quoted(&format!("{key}={value}"))))
+        .collect()
 }
 
 pub fn as_properties(conf: &Conf) -> Vec<String> {
-    conf.iter().map(|(key, value)| format!("{key} {}", value.replace('\\', r"\\").replace('\n', r"\n"))).collect()
+    conf.iter()
+        .map(|(key, value)| format!("{key} {}", value.replace('\\', r"\\").replace('\n', r"\n")))
+        .collect()
 }
 
 /// For a shell. `shlex` would also quote the `=` that every setting has.

@@ -13,18 +13,36 @@ fn lint(text: &str, flags: &[&str]) -> Value {
 }
 
 fn problems_in(report: &Value) -> Vec<String> {
-    let grave = report["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] != "info");
-    grave.map(|finding| format!("{} {}", finding["severity"].as_str().unwrap(), finding["setting"].as_str().unwrap())).collect()
+    let grave = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["severity"] != "info");
+    grave
+        .map(|finding| {
+            format!(
+                "{} {}",
+                finding["severity"].as_str().unwrap(),
+                finding["setting"].as_str().unwrap()
+            )
+        })
+        .collect()
 }
 
 fn with_conf(pairs: &str) -> String {
-    pairs.split(' ').fold(SOUND.to_owned(), |command, pair| format!("{command} --conf '{}'", pair.replace('~', " "))) + " job.py"
+    pairs.split(' ').fold(SOUND.to_owned(), |command, pair| {
+        format!("{command} --conf '{}'", pair.replace('~', " "))
+    }) + " job.py"
 }
 
 #[test]
 fn a_sound_command_gets_no_warning_in_any_version() {
     for version in ["2.4", "3.0", "3.3.2", "3.5", "4.0", "4.3", "5.0"] {
-        assert_eq!(problems_in(&lint(&format!("{SOUND} job.py"), &["--spark-version", version])), [""; 0], "{version}");
+        assert_eq!(
+            problems_in(&lint(&format!("{SOUND} job.py"), &["--spark-version", version])),
+            [""; 0],
+            "{version}"
+        );
     }
 }
 
@@ -62,7 +80,11 @@ fn each_fault_is_one_finding_and_its_fix_passes() {
         ("3.5", "spark.sql.adaptive.enabled=false", "warning"),
         ("4.0", "spark.hadoop.fs.s3a.connection.maximum=200", "warning"),
         ("3.5", "spark.hadoop.fs.s3a.fast.upload=true", "warning"),
-        ("3.5", "spark.hadoop.fs.s3a.fast.upload.buffer=array spark.hadoop.fs.s3a.multipart.size=512M", "warning"),
+        (
+            "3.5",
+            "spark.hadoop.fs.s3a.fast.upload.buffer=array spark.hadoop.fs.s3a.multipart.size=512M",
+            "warning",
+        ),
         ("3.5", "spark.hadoop.dfs.client.read.shortcircuit=true", "warning"),
         ("4.0", "spark.executor.extraJavaOptions=-XX:+UseConcMarkSweepGC", "warning"),
         ("3.5", "spark.executor.extraJavaOptions=-XX:+UseG1GC~-XX:+UseParallelGC", "critical"),
@@ -72,7 +94,11 @@ fn each_fault_is_one_finding_and_its_fix_passes() {
         let (flags, (key, _)) = (["--spark-version", version], pairs.split_once('=').unwrap());
         let report = lint(&with_conf(pairs), &flags);
         assert_eq!(problems_in(&report), [format!("{severity} {key}")], "{pairs}");
-        let fix = report["conf"].as_object().unwrap().iter().map(|(key, value)| format!("{key}={}", value.as_str().unwrap()));
+        let fix = report["conf"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(key, value)| format!("{key}={}", value.as_str().unwrap()));
         if let Some(fix) = fix.reduce(|all, one| format!("{all} {one}")) {
             assert_eq!(problems_in(&lint(&with_conf(&fix), &flags)), [""; 0], "{fix}");
         }
@@ -82,7 +108,10 @@ fn each_fault_is_one_finding_and_its_fix_passes() {
 #[test]
 fn the_executor_is_drawn_and_held_to_its_node() {
     let command = "spark-submit --master yarn --executor-memory 8g --executor-cores 8 --conf spark.sql.shufle.partitions=64 \\\n  job.py --conf spark.speculation=true";
-    insta::assert_snapshot!(piped(&["lint", "-", "--spark-version", "3.5", "--max-memory", "8g"], command.as_bytes()).ok());
+    insta::assert_snapshot!(
+        piped(&["lint", "-", "--spark-version", "3.5", "--max-memory", "8g"], command.as_bytes())
+            .ok()
+    );
     assert_eq!(piped(&["lint", "-", "--fail-on", "warning"], command.as_bytes()).status, 1);
 }
 
@@ -92,8 +121,12 @@ fn the_pool_is_the_one_that_spark_reports() {
     let memory = &json(&["lint", &log])["memory"];
     let text = String::from_utf8(unpacked(&log)).unwrap();
     let added = text.lines().rfind(|line| line.contains("BlockManagerAdded")).unwrap();
-    let real = serde_json::from_str::<Value>(added).unwrap()["Maximum Onheap Memory"].as_i64().unwrap();
-    assert!((memory["execution"].as_i64().unwrap() + memory["storage"].as_i64().unwrap() - real).abs() < 1 << 20);
+    let real =
+        serde_json::from_str::<Value>(added).unwrap()["Maximum Onheap Memory"].as_i64().unwrap();
+    assert!(
+        (memory["execution"].as_i64().unwrap() + memory["storage"].as_i64().unwrap() - real).abs()
+            < 1 << 20
+    );
 }
 
 #[test]
@@ -114,12 +147,17 @@ echo "running spark-submit"
 "#;
     let manifest = "apiVersion: sparkoperator.k8s.io/v1beta2\nkind: SparkApplication\nspec:\n  sparkConf:\n    spark.sql.adaptive.enabled: false\n  executor: {cores: 4, memory: 4g}\n";
     let properties = "# defaults\nspark.executor.memory   4g \nspark.executor.cores=4\nspark.sql.adaptive.enabled : false\n";
-    let fragment = "--executor-memory 4g\n--executor-cores 4\n--conf spark.sql.adaptive.enabled=false";
+    let fragment =
+        "--executor-memory 4g\n--executor-cores 4\n--conf spark.sql.adaptive.enabled=false";
     let fenced = "```sh\n$ spark-submit --executor-memory 4g --executor-cores 4 -c spark.sql.adaptive.enabled=false load.jar\n```\n";
     for text in [script, manifest, properties, fragment, fenced] {
         for saved in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
             let report = lint(&saved, &[]);
-            assert_eq!(problems_in(&report), ["warning spark.executor.memory", "warning spark.sql.adaptive.enabled"], "{saved}");
+            assert_eq!(
+                problems_in(&report),
+                ["warning spark.executor.memory", "warning spark.sql.adaptive.enabled"],
+                "{saved}"
+            );
             assert_eq!(problems(&report), "[]", "{saved}");
         }
     }
@@ -130,7 +168,10 @@ echo "running spark-submit"
 fn what_a_shell_would_misread_is_refused_with_its_line() {
     for (text, cause) in [
         ("spark-submit --master yarn \\ \n  --executor-memory 4g job.py", "ends before line 2"),
-        ("spark-submit --master yarn \\\n# note\n  --executor-memory 4g job.py", "ends before line 3"),
+        (
+            "spark-submit --master yarn \\\n# note\n  --executor-memory 4g job.py",
+            "ends before line 3",
+        ),
         ("spark-submit –conf spark.task.cpus=1 job.py", "typographic"),
         ("spark-submit --name 'load job.py", "never closed"),
         ("kind: SparkApplication\nspec: [", "not valid YAML"),
@@ -153,13 +194,29 @@ fn secrets_stay_out_and_protection_stays_on() {
 
 #[test]
 fn damaged_scripts_never_panic() {
-    let whole = with_conf("spark.sql.shuffle.partitions=9223372036854775807 spark.memory.offHeap.size=8191p spark.memory.offHeap.enabled=true spark.task.cpus=0");
+    let whole = with_conf(
+        "spark.sql.shuffle.partitions=9223372036854775807 spark.memory.offHeap.size=8191p spark.memory.offHeap.enabled=true spark.task.cpus=0",
+    );
     let mut rng = fastrand::Rng::with_seed(5);
     for _ in 0..100 {
         let mut words: Vec<_> = whole.split(' ').collect();
         for _ in 0..3 {
             let place = rng.usize(1..words.len());
-            words[place] = rng.choice(["\\\n", "\n", "'", "$", "A=(", "é", "-1", "9223372036854775807", "8191p", "--conf", "0"]).unwrap();
+            words[place] = rng
+                .choice([
+                    "\\\n",
+                    "\n",
+                    "'",
+                    "$",
+                    "A=(",
+                    "é",
+                    "-1",
+                    "9223372036854775807",
+                    "8191p",
+                    "--conf",
+                    "0",
+                ])
+                .unwrap();
         }
         let ran = piped(&["lint", "-", "--max-memory", "1g"], words.join(" ").as_bytes());
         assert!([0, 2].contains(&ran.status), "{}", ran.stderr);

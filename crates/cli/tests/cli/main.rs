@@ -5,7 +5,10 @@ mod bad_input;
 mod chains;
 mod config;
 mod docs;
+mod fixes;
 mod formats;
+#[cfg(unix)]
+mod launch;
 mod lint;
 mod output;
 mod public;

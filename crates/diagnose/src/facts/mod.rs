@@ -75,7 +75,7 @@ impl<'a> Facts<'a> {
         Self {
             run,
             thresholds: &config.thresholds,
-limits: config.limits,
+            limits: config.limits,
             stages,
             timeline,
             working_time: (duration - idle).max(duration.min(LEAST_WORKING_MS)),

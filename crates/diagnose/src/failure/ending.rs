@@ -31,7 +31,8 @@ impl<'a> Ending<'a> {
     pub fn of(run: &'a Run, incidents: &'a Incidents<'a>) -> Self {
         let driver_log = driver_log(run);
         let exit_status = run.launch.as_ref().and_then(|launch| launch.exit_status);
-let exit_code_says_failed = exit_status.or(run.application.exit_code).is_some_and(|code| code != 0);
+        let exit_code_says_failed =
+            exit_status.or(run.application.exit_code).is_some_and(|code| code != 0);
         let (mut leads, mut survived) = (Vec::new(), Vec::new());
         for incident in incidents.iter() {
             match incident.origin {
@@ -103,10 +104,7 @@ let exit_code_says_failed = exit_status.or(run.application.exit_code).is_some_an
 
     /// An error of the driver's own, after work that succeeded and before an orderly stop.
     pub fn handled_last_error(&self) -> Option<&'a Incident<'a>> {
-        let (_, lead) = self
-            .leads
-            .first()
-            .filter(|_| self.driver_ended_well())?;
+        let (_, lead) = self.leads.first().filter(|_| self.driver_ended_well())?;
         let is_orderly = |log: &TextLog| {
             log.milestones.shutdown_hook.is_none() && log.milestones.last_job_succeeded.is_some()
         };
@@ -119,7 +117,10 @@ let exit_code_says_failed = exit_status.or(run.application.exit_code).is_some_an
 
     /// An event log alone cannot show that.
     pub fn driver_ended_well(&self) -> bool {
-        matches!(self.outcome, Some((Outcome::Succeeded, OutcomeBasis::DriverLog | OutcomeBasis::ExitStatus)))
+        matches!(
+            self.outcome,
+            Some((Outcome::Succeeded, OutcomeBasis::DriverLog | OutcomeBasis::ExitStatus))
+        )
     }
 
     pub fn is(&self, outcome: Outcome) -> bool {

@@ -149,7 +149,10 @@ impl<'a> Reading<'a> {
         let mut draft = Draft::new(self.cause, self.symptom(), self.confidence, summary)
             .fixed_by(advice(steps));
         draft.retry = self.retry();
-        draft.fix.conf.extend(self.signature.into_iter().flat_map(|signature| signature.conf.clone()));
+        draft
+            .fix
+            .conf
+            .extend(self.signature.into_iter().flat_map(|signature| signature.conf.clone()));
         let kind = self
             .signature
             .map(|signature| signature.id.as_str())

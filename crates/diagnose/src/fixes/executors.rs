@@ -48,19 +48,36 @@ pub(crate) fn fewer_cores(stage: &StageFacts, heap: i64, is_for_speed: bool) -> 
     let (settings, executor) = (&stage.run.settings, stage.executors().next()?);
     let (slots, cores) = (i64::from(executor.slots), i64::from(executor.cores));
     let wanted = (heap / GIB).clamp(1, (slots / 2).clamp(1, MOST_SLOTS));
-    let arithmetic = format!("{} / {} = {} for each, instead of {}.", human::bytes(heap), human::counted(wanted, "task"), human::bytes(heap / wanted), human::bytes(heap / slots.max(1)));
+    let arithmetic = format!(
+        "{} / {} = {} for each, instead of {}.",
+        human::bytes(heap),
+        human::counted(wanted, "task"),
+        human::bytes(heap / wanted),
+        human::bytes(heap / slots.max(1))
+    );
     if executor.is_driver() {
         return Some(computed("spark.task.cpus", (cores / wanted).to_string(), arithmetic));
     }
     let each = wanted * (cores / slots.max(1)).max(1);
     let mut fix = computed("spark.executor.cores", each.to_string(), arithmetic);
-    let now = stage.run.executors.iter().filter(|other| other.slots > 0 && other.removal.is_none()).count() as i64;
+    let now = stage
+        .run
+        .executors
+        .iter()
+        .filter(|other| other.slots > 0 && other.removal.is_none())
+        .count() as i64;
     match (settings.manager(), is_for_speed) {
         (Some(Manager::Standalone), _) => {
-            let now = settings.count("spark.cores.max").map_or(now, |all| all / cores.max(1)).max(1);
-            fix.conf.insert("spark.cores.max".into(), (now * if is_for_speed { 2 } else { 1 } * each).to_string());
+            let now =
+                settings.count("spark.cores.max").map_or(now, |all| all / cores.max(1)).max(1);
+            fix.conf.insert(
+                "spark.cores.max".into(),
+                (now * if is_for_speed { 2 } else { 1 } * each).to_string(),
+            );
         }
-        (_, true) if !settings.is_on("spark.dynamicAllocation.enabled") => _ = fix.conf.insert("spark.executor.instances".into(), (now.max(1) * 2).to_string()),
+        (_, true) if !settings.is_on("spark.dynamicAllocation.enabled") => {
+            _ = fix.conf.insert("spark.executor.instances".into(), (now.max(1) * 2).to_string())
+        }
         _ => {}
     }
     Some(fix)

@@ -14,24 +14,47 @@ const FAMILIES: &[&[&str]] = &[
     &["executor.instances", "cores.max", "maxExecutors", "executor.cores", "task.cpus"],
     &["executor.memory", "pyspark.memory"],
 ];
-const EXECUTOR_MEMORY: [&str; 3] = ["spark.executor.memory", "spark.executor.memoryOverhead", "spark.executor.pyspark.memory"];
+const EXECUTOR_MEMORY: [&str; 3] =
+    ["spark.executor.memory", "spark.executor.memoryOverhead", "spark.executor.pyspark.memory"];
 const DRIVER_MEMORY: &str = "spark.driver.memory";
 const STEP: i64 = 64 * MIB;
 
-pub(crate) fn merge(run: &Run, findings: &mut [Finding], overridden: &[Override], limits: Limits) -> Conf {
-    let (mut merged, has_failed) = (Conf::new(), findings.first().is_some_and(|first| first.severity == Severity::Critical && first.rule == "failed-job"));
+pub(crate) fn merge(
+    run: &Run,
+    findings: &mut [Finding],
+    overridden: &[Override],
+    limits: Limits,
+) -> Conf {
+    let (mut merged, has_failed) = (
+        Conf::new(),
+        findings.first().is_some_and(|first| {
+            first.severity == Severity::Critical && first.rule == "failed-job"
+        }),
+    );
     let is_in_code = |key: &String| overridden.iter().any(|one| one.key == *key);
     for (place, finding) in findings.iter_mut().enumerate() {
         let had_settings = !finding.fix.conf.is_empty();
         let stage = finding.stages.first().and_then(|stage| run.attempts_of(stage.id).next());
-        let settings = had_settings.then(|| stage.map_or_else(|| run.settings.clone(), |stage| run.settings_of(stage)));
+        let settings = had_settings
+            .then(|| stage.map_or_else(|| run.settings.clone(), |stage| run.settings_of(stage)));
         settings.iter().for_each(|settings| applicable(settings, &mut finding.fix, limits));
-        let names_a_key = finding.fix.advice.iter().any(|step| step.contains("spark.") || step.contains("setting"));
-        finding.fix.needs_code = !had_settings && !names_a_key && matches!(finding.layer, Some(Layer::Code | Layer::Data)) && finding.cause != Cause::StuckTask;
+        let names_a_key = finding
+            .fix
+            .advice
+            .iter()
+            .any(|step| step.contains("spark.") || step.contains("setting"));
+        finding.fix.needs_code = !had_settings
+            && !names_a_key
+            && matches!(finding.layer, Some(Layer::Code | Layer::Data))
+            && finding.cause != Cause::StuckTask;
         // A failed run is a poor guide to speed, and a retry should test one change.
         let counts = finding.severity > Severity::Info && (place == 0 || !has_failed);
         let conf = &finding.fix.conf;
-        if counts && !conf.keys().any(|key| is_in_code(key) || merged.keys().any(|taken| are_related(key, taken))) {
+        if counts
+            && !conf
+                .keys()
+                .any(|key| is_in_code(key) || merged.keys().any(|taken| are_related(key, taken)))
+        {
             merged.extend(conf.clone());
         }
     }
@@ -39,13 +62,18 @@ pub(crate) fn merge(run: &Run, findings: &mut [Finding], overridden: &[Override]
 }
 
 fn are_related(one: &str, other: &str) -> bool {
-    one == other || FAMILIES.iter().any(|family| [one, other].iter().all(|key| family.iter().any(|part| key.contains(part))))
+    one == other
+        || FAMILIES.iter().any(|family| {
+            [one, other].iter().all(|key| family.iter().any(|part| key.contains(part)))
+        })
 }
 
 /// Leaves what this version has, what the limits allow, and what is not in force already.
 pub(crate) fn applicable(settings: &Settings, fix: &mut Fix, limits: Limits) {
     fix.conf.retain(|key, value| {
-        let is_absent = settings.version.is_some() && Entry::history(key).next().is_some() && !settings.supports(key);
+        let is_absent = settings.version.is_some()
+            && Entry::history(key).next().is_some()
+            && !settings.supports(key);
         // With no settings recorded, the default need not be what was in force.
         !is_absent && (settings.is_empty() || !settings.has(key, value))
     });
@@ -61,28 +89,44 @@ fn hold_memory(settings: &Settings, fix: &mut Fix, limits: Limits) {
     let Some(most) = limits.memory else { return };
     for key in EXECUTOR_MEMORY.into_iter().chain([DRIVER_MEMORY]) {
         let changed = settings.with(&fix.conf);
-        let Some(wanted) = changed.size(key).filter(|_| fix.conf.contains_key(key)) else { continue };
+        let Some(wanted) = changed.size(key).filter(|_| fix.conf.contains_key(key)) else {
+            continue;
+        };
         let fits = |bytes: &i64| {
-            let container = || changed.overridden_by(&[(key.into(), spell_bytes(*bytes))]).executor_container();
-            if key == DRIVER_MEMORY { Some(*bytes) } else { container() }.is_none_or(|needed| needed <= most)
+            let container =
+                || changed.overridden_by(&[(key.into(), spell_bytes(*bytes))]).executor_container();
+            if key == DRIVER_MEMORY { Some(*bytes) } else { container() }
+                .is_none_or(|needed| needed <= most)
         };
         if fits(&wanted) {
             continue;
         }
-        let now = if key == EXECUTOR_MEMORY[1] { settings.executor_overhead() } else { settings.size(key) };
+        let now = if key == EXECUTOR_MEMORY[1] {
+            settings.executor_overhead()
+        } else {
+            settings.size(key)
+        };
         let lesser = (1..64).rev().map(|part| wanted / 64 * part / STEP * STEP);
         match lesser.take_while(|bytes| *bytes > now.unwrap_or(0)).find(fits) {
             Some(bytes) => _ = fix.conf.insert(key.into(), spell_bytes(bytes)),
             None => _ = fix.conf.remove(key),
         }
-        fix.advice.push(format!("{key} should be {}, which is more than the limit of {} allows.", spell_bytes(wanted), human::bytes(most)));
+        fix.advice.push(format!(
+            "{key} should be {}, which is more than the limit of {} allows.",
+            spell_bytes(wanted),
+            human::bytes(most)
+        ));
     }
 }
 
 fn hold_executors(settings: &Settings, fix: &mut Fix, limits: Limits) {
     let Some(most) = limits.executors else { return };
     let cores = settings.with(&fix.conf).count("spark.executor.cores").unwrap_or(1);
-    for (key, most) in [("spark.executor.instances", most), ("spark.dynamicAllocation.maxExecutors", most), ("spark.cores.max", most.saturating_mul(cores))] {
+    for (key, most) in [
+        ("spark.executor.instances", most),
+        ("spark.dynamicAllocation.maxExecutors", most),
+        ("spark.cores.max", most.saturating_mul(cores)),
+    ] {
         if fix.conf.get(key).and_then(|wanted| wanted.parse().ok()) > Some(most) {
             fix.conf.insert(key.into(), most.to_string());
             fix.conf.retain(|key, value| !settings.has(key, value));
@@ -98,15 +142,25 @@ fn mend(settings: &Settings, fix: &mut Fix, limits: Limits) {
         return;
     }
     // Some checks look only at stated values, and stating a default changes nothing.
-    let unchanged: Conf = fix.conf.keys().filter_map(|key| Some((key.clone(), settings.get(key)?.to_owned()))).collect();
+    let unchanged: Conf = fix
+        .conf
+        .keys()
+        .filter_map(|key| Some((key.clone(), settings.get(key)?.to_owned())))
+        .collect();
     let known = lint::problems_of(&settings.with(&unchanged), limits);
     let brought = |conf: &Conf| {
         let mut problems = lint::problems_of(&settings.with(conf), limits);
-        problems.retain(|new| !known.iter().any(|old: &Draft| old.key == new.key && old.cause == new.cause));
+        problems.retain(|new| {
+            !known.iter().any(|old: &Draft| old.key == new.key && old.cause == new.cause)
+        });
         problems
     };
     for problem in brought(&fix.conf).into_iter().filter(|problem| !problem.fix.conf.is_empty()) {
-        fix.arithmetic.push(format!("{} follows. Otherwise: {}", human::list(problem.fix.conf.keys(), 3), problem.summary));
+        fix.arithmetic.push(format!(
+            "{} follows. Otherwise: {}",
+            human::list(problem.fix.conf.keys(), 3),
+            problem.summary
+        ));
         fix.conf.extend(problem.fix.conf);
     }
     if brought(&fix.conf).iter().any(|problem| problem.harm == Harm::Stated(Severity::Critical)) {

@@ -25,32 +25,59 @@ pub(crate) fn more_partitions(facts: &StageFacts, factor: i64) -> Fix {
     let bytes = if reads_shuffle { shuffled_bytes(facts) } else { scanned_bytes(facts) };
     let wanted = tasks.saturating_mul(factor).max(bytes / GOOD_SIZE);
     let size = round_down(bytes / wanted);
-    let mut fix = advice([format!("Cut the stage into {} partitions instead of {}.", human::count(wanted), human::count(tasks))]);
+    let mut fix = advice([format!(
+        "Cut the stage into {} partitions instead of {}.",
+        human::count(wanted),
+        human::count(tasks)
+    )]);
     let is_below = |key| bytes > 0 && settings.size(key).is_some_and(|now| size < now);
     let mut set = |key: &str, value: String| _ = fix.conf.insert(key.into(), value);
     match (stage.sql_execution, reads_shuffle) {
         (Some(_), true) if !is_fixed_in_code(facts) => {
-            let merges = settings.is_on(ADAPTIVE) && settings.is_on("spark.sql.adaptive.coalescePartitions.enabled");
-            let key = if merges && settings.stated(INITIAL).is_some() { INITIAL } else { PARTITIONS };
+            let merges = settings.is_on(ADAPTIVE)
+                && settings.is_on("spark.sql.adaptive.coalescePartitions.enabled");
+            let key =
+                if merges && settings.stated(INITIAL).is_some() { INITIAL } else { PARTITIONS };
             if settings.count(key).is_some_and(|configured| wanted > configured) {
                 set(key, wanted.to_string());
             }
             // Adaptive execution would merge the new partitions back up to these sizes.
-            for key in [COALESCED_SIZE, SMALLEST_COALESCED].into_iter().filter(|key| merges && is_below(key)) {
+            for key in [COALESCED_SIZE, SMALLEST_COALESCED]
+                .into_iter()
+                .filter(|key| merges && is_below(key))
+            {
                 set(key, spell_bytes(size));
             }
         }
-        (Some(_), false) if stage.rdds.iter().any(|rdd| rdd.name == "FileScanRDD") && is_below(SPLIT_SIZE) => set(SPLIT_SIZE, spell_bytes(size)),
-        (None, true) if settings.count(PARALLELISM) == Some(tasks) => set(PARALLELISM, wanted.to_string()),
+        (Some(_), false)
+            if stage.rdds.iter().any(|rdd| rdd.name == "FileScanRDD") && is_below(SPLIT_SIZE) =>
+        {
+            set(SPLIT_SIZE, spell_bytes(size))
+        }
+        (None, true) if settings.count(PARALLELISM) == Some(tasks) => {
+            set(PARALLELISM, wanted.to_string())
+        }
         _ => fix.advice.push(IN_CODE.into()),
     }
-    fix.arithmetic.extend((bytes > 0).then(|| format!("{} / {} = {} each, where {} each was too much.", human::bytes(bytes), human::count(wanted), human::bytes(bytes / wanted), human::bytes(bytes / tasks))));
+    fix.arithmetic.extend((bytes > 0).then(|| {
+        format!(
+            "{} / {} = {} each, where {} each was too much.",
+            human::bytes(bytes),
+            human::count(wanted),
+            human::bytes(bytes / wanted),
+            human::bytes(bytes / tasks)
+        )
+    }));
     fix
 }
 
 /// Tasks that died read nothing on record, but what was written for them is known.
 fn shuffled_bytes(facts: &StageFacts) -> i64 {
-    let written = facts.writers().into_iter().flatten().map(|writer| writer.totals[Metric::ShuffleWriteBytes]);
+    let written = facts
+        .writers()
+        .into_iter()
+        .flatten()
+        .map(|writer| writer.totals[Metric::ShuffleWriteBytes]);
     written.fold(0, i64::saturating_add).max(facts.stage.totals.shuffle_read_bytes())
 }
 
@@ -62,7 +89,8 @@ fn scanned_bytes(facts: &StageFacts) -> i64 {
 pub(crate) fn fewer_partitions(facts: &StageFacts, wanted: i64) -> Fix {
     let settings = facts.run.settings_of(facts.stage);
     // One setting serves every stage, so the largest with this number decides.
-    let alike = facts.run.stages.values().filter(|other| other.task_count == facts.stage.task_count);
+    let alike =
+        facts.run.stages.values().filter(|other| other.task_count == facts.stage.task_count);
     let largest = alike.map(|other| other.totals.shuffle_read_bytes()).max().unwrap_or(0);
     let wanted = wanted.max(largest / GOOD_SIZE);
     let mut fix = advice([format!(

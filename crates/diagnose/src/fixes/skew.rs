@@ -177,7 +177,13 @@ fn adaptive_split(
         {
             set(PIECE_SIZE, spell_bytes(piece));
         }
-        fix.arithmetic.push(format!("{} in pieces of {} makes {}; the median partition holds {}.", human::bytes(largest), human::bytes(piece), human::counted(largest / piece, "task"), human::bytes(median)));
+        fix.arithmetic.push(format!(
+            "{} in pieces of {} makes {}; the median partition holds {}.",
+            human::bytes(largest),
+            human::bytes(piece),
+            human::counted(largest / piece, "task"),
+            human::bytes(median)
+        ));
     }
     if !obstacles.is_empty() {
         fix.advice.push(format!(

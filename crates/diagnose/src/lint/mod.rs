@@ -68,14 +68,20 @@ pub fn lint_run(run: &Run, target: &Target) -> Report {
 
 /// What would be wrong with a run under these settings.
 pub(crate) fn problems_of(settings: &Settings, limits: Limits) -> Vec<Draft> {
-    let (submission, target) = (submission_of(settings, "the settings"), Target { limits, ..Target::default() });
+    let (submission, target) =
+        (submission_of(settings, "the settings"), Target { limits, ..Target::default() });
     let subject = Subject::new(&submission, None, &target);
     let drafts = CHECKS.iter().flat_map(|check| (check.check)(&subject));
     drafts.filter(|draft| draft.harm != Harm::Stated(Severity::Info)).collect()
 }
 
 fn submission_of(settings: &Settings, source: &str) -> Submission {
-    let stated = |(key, value): (&str, &str)| Stated { key: key.into(), value: value.into(), source: source.into(), line: None };
+    let stated = |(key, value): (&str, &str)| Stated {
+        key: key.into(),
+        value: value.into(),
+        source: source.into(),
+        line: None,
+    };
     Submission {
         stated: settings.all_stated().map(stated).collect(),
         is_python: settings.is_python,
@@ -108,7 +114,12 @@ fn report(subject: &Subject) -> Report {
             ..Application::default()
         },
         // Later entries win, so the gravest finding has the last word on a key.
-conf: findings.iter().rev().filter(|finding| finding.severity > Severity::Info).flat_map(|finding| finding.fix.conf.clone()).collect(),
+        conf: findings
+            .iter()
+            .rev()
+            .filter(|finding| finding.severity > Severity::Info)
+            .flat_map(|finding| finding.fix.conf.clone())
+            .collect(),
         findings,
         memory: subject.memory(),
         not_checked: not_checked(subject),

@@ -17,7 +17,6 @@ pub struct Target {
     pub spark: Option<Version>,
     pub java: Option<u16>,
     pub limits: Limits,
-,
 }
 
 pub(super) struct Subject<'a> {

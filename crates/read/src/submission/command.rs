@@ -86,7 +86,7 @@ pub(super) fn parse(source: &str, command: &[Word]) -> Parsed {
             continue;
         }
         let value = attached.or_else(|| Some(&words.next()?.1.text)).unwrap_or_default();
- let place = place + usize::from(attached.is_none());
+        let place = place + usize::from(attached.is_none());
         let state = |key: &str, value: &str| Stated {
             key: key.into(),
             value: value.into(),
@@ -110,7 +110,7 @@ pub(super) fn parse(source: &str, command: &[Word]) -> Parsed {
             }
             _ if option == "--properties-file" => {
                 properties_file = Some(value.to_owned());
-problem("the properties file is not read; give it as a further input")
+                problem("the properties file is not read; give it as a further input")
             }
             _ => submission.is_python |= option == "--py-files",
         }

@@ -16,9 +16,12 @@ pub struct CommandLine {
 
 impl CommandLine {
     pub fn new(words: Vec<String>) -> Result<Self, &'static str> {
-        let is_submit = |word: &String| LAUNCHER.is_match(word) && word.to_lowercase().contains("submit");
+        let is_submit =
+            |word: &String| LAUNCHER.is_match(word) && word.to_lowercase().contains("submit");
         if !words.first().is_some_and(is_submit) {
-            return Err("the command must begin with spark-submit, or a path to it, so that settings can be added");
+            return Err(
+                "the command must begin with spark-submit, or a path to it, so that settings can be added",
+            );
         }
         let line = Self::of(words);
         match line.parsed.application_word {
@@ -28,7 +31,8 @@ impl CommandLine {
     }
 
     fn of(words: Vec<String>) -> Self {
-        let placed: Vec<_> = words.iter().map(|text| Word { text: text.clone(), line: 1 }).collect();
+        let placed: Vec<_> =
+            words.iter().map(|text| Word { text: text.clone(), line: 1 }).collect();
         Self { parsed: parse("the command", &placed), words }
     }
 
@@ -58,7 +62,10 @@ impl CommandLine {
         }
         let added = conf.iter().filter(|(key, _)| stated.iter().all(|old| old.key != **key));
         let place = self.parsed.application_word.unwrap_or(1);
-        words.splice(place..place, added.flat_map(|(key, value)| ["--conf".into(), format!("{key}={value}")]));
+        words.splice(
+            place..place,
+            added.flat_map(|(key, value)| ["--conf".into(), format!("{key}={value}")]),
+        );
         Self::of(words)
     }
 }
@@ -66,11 +73,16 @@ impl CommandLine {
 impl std::fmt::Display for CommandLine {
     /// For a shell, with placeholders for secrets.
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let secrets = super::secrets(&self.parsed.submission).map(|one| (one.key.clone(), MASK.to_owned()));
+        let secrets =
+            super::secrets(&self.parsed.submission).map(|one| (one.key.clone(), MASK.to_owned()));
         let mut previous = "";
         for word in &self.with(&secrets.collect()).words {
             // An option such as --password says that the next word is a secret.
-            let lead = if previous.starts_with("--") && !previous.contains('=') { format!("{previous} ") } else { String::new() };
+            let lead = if previous.starts_with("--") && !previous.contains('=') {
+                format!("{previous} ")
+            } else {
+                String::new()
+            };
             let mut masked = format!("{lead}{}", word.replace(' ', "\u{1}"));
             mask_forms(&mut masked, &mut |_| {});
             let is_secret = masked.strip_prefix(&lead).is_none_or(|rest| rest == MASK);

@@ -27,7 +27,8 @@ pub enum Written {
 
 impl TextFile {
     pub fn read_settings(&self) -> Result<Written, ReadError> {
-        let mut written = parse(self.part.file_name(), &self.settings_text()?).map_err(|reason| self.refusal(reason))?;
+        let mut written = parse(self.part.file_name(), &self.settings_text()?)
+            .map_err(|reason| self.refusal(reason))?;
         match &mut written {
             Written::Defaults(defaults) => mask(defaults),
             Written::Submissions(all) => all.iter_mut().for_each(mask),
@@ -76,7 +77,9 @@ fn parse(source: &str, text: &str) -> Result<Written, String> {
 /// The values of settings whose names say that they are secret.
 fn secrets(submission: &Submission) -> impl Iterator<Item = &Stated> {
     let all = submission.stated.iter().chain(&submission.misplaced);
-    all.filter(|one| !one.value.is_empty() && is_secret_setting(&one.key, || Some(one.value.clone())))
+    all.filter(|one| {
+        !one.value.is_empty() && is_secret_setting(&one.key, || Some(one.value.clone()))
+    })
 }
 
 fn mask(submission: &mut Submission) {

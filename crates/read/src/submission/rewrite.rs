@@ -15,15 +15,24 @@ pub(super) fn script(text: &str, conf: &Conf) -> Result<String, String> {
     let mut added = conf.clone();
     for old in before.stated.iter().filter(|old| conf.contains_key(&old.key)) {
         added.remove(&old.key);
-        let option = OPTIONS.iter().find(|(_, key)| *key == old.key).map_or("--conf=$^", |(option, _)| option);
-        let value = format!(r#"(?:{}=|{option}(?:=|\s+))["']?(\$\{{[^}}]*\}}|\$\w+|[\w.+-]+)"#, regex::escape(&old.key));
+        let option = OPTIONS
+            .iter()
+            .find(|(_, key)| *key == old.key)
+            .map_or("--conf=$^", |(option, _)| option);
+        let value = format!(
+            r#"(?:{}=|{option}(?:=|\s+))["']?(\$\{{[^}}]*\}}|\$\w+|[\w.+-]+)"#,
+            regex::escape(&old.key)
+        );
         let value = Regex::new(&value).map_err(|error| error.to_string())?;
         let mut from_there = lines.iter_mut().skip(old.line.unwrap_or(1) as usize - 1);
         let found = from_there.find_map(|line| Some((value.captures(line)?.get(1)?.range(), line)));
-        found.into_iter().for_each(|(range, line)| line.replace_range(range, &quoted(&conf[&old.key])));
+        found
+            .into_iter()
+            .for_each(|(range, line)| line.replace_range(range, &quoted(&conf[&old.key])));
     }
     if let Some(line) = lines.get_mut(launcher_line as usize - 1) {
-        let launcher = line.split_whitespace().find(|word| LAUNCHER.is_match(word.trim_matches(['"', '\''])));
+        let launcher =
+            line.split_whitespace().find(|word| LAUNCHER.is_match(word.trim_matches(['"', '\''])));
         let end = launcher.and_then(|word| Some(line.find(word)? + word.len()));
         let flags: String = as_flags(&added).iter().map(|flag| format!(" \\\n  {flag}")).collect();
         end.into_iter().for_each(|end| line.insert_str(end, &flags));
@@ -32,7 +41,9 @@ pub(super) fn script(text: &str, conf: &Conf) -> Result<String, String> {
     let (after, _) = only_command(&text)?;
     for (key, value) in conf {
         if after.stated.iter().rfind(|one| one.key == *key).is_none_or(|one| one.value != *value) {
-            return Err(format!("its {key} is written in a way that cannot be edited; set it to {value} by hand"));
+            return Err(format!(
+                "its {key} is written in a way that cannot be edited; set it to {value} by hand"
+            ));
         }
     }
     for secret in super::secrets(&after).filter(|secret| !secret.is_variable()) {

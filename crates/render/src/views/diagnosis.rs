@@ -1,5 +1,6 @@
 use sparkwhy_report::{
-    Application, Cause, Conf, Finding, Outcome, OutcomeBasis, Override, Report, Retry, Severity, Step, human,
+    Application, Cause, Conf, Finding, Outcome, OutcomeBasis, Override, Report, Retry, Severity,
+    Step, human,
 };
 
 use super::{ratios, time};
@@ -33,7 +34,10 @@ pub fn diagnosis(report: &Report, everything: bool) -> Document {
         ])
     }));
     document.push(Block::Section("Also", also));
-    document.push(Block::Section("In code", Line::list(&report.overridden.iter().map(overridden).collect::<Vec<_>>())));
+    document.push(Block::Section(
+        "In code",
+        Line::list(&report.overridden.iter().map(overridden).collect::<Vec<_>>()),
+    ));
     // For a failed run, the time that it took to fail is beside the point.
     if let Some(account) = report.account.as_ref().filter(|_| everything || report.retry.is_none())
     {
@@ -159,7 +163,10 @@ fn explain(finding: &Finding, retry: Option<Retry>, document: &mut Document) {
 }
 
 fn overridden(Override { key, submitted, in_force }: &Override) -> String {
-    let over = submitted.as_ref().map(|value| format!(" over the submitted {}", human::excerpt(value, 60))).unwrap_or_default();
+    let over = submitted
+        .as_ref()
+        .map(|value| format!(" over the submitted {}", human::excerpt(value, 60)))
+        .unwrap_or_default();
     format!("The job sets {key}={}{over}, so change it there.", human::excerpt(in_force, 60))
 }
 

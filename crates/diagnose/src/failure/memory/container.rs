@@ -47,10 +47,16 @@ pub(in crate::failure) fn outside_heap(facts: &Facts, incident: &Incident) -> Dr
         return skew.or(&[Cause::OverheadTooSmall]).then(what_happened);
     }
     let run = facts.run;
-    let raise = |key| format!("Raise {key}. A larger heap does not help, and in Python smaller batches and partitions do.");
+    let raise = |key| {
+        format!(
+            "Raise {key}. A larger heap does not help, and in Python smaller batches and partitions do."
+        )
+    };
     let (fix, step) = match incident.reading.id() {
         "direct-memory-exhausted" => (memory::direct_limit(run, incident.text()), None),
-        "python-memory-exhausted" if run.settings.stated(PYTHON_LIMIT).is_some() => (memory::python_limit(run, incident.text()), Some(raise(PYTHON_LIMIT))),
+        "python-memory-exhausted" if run.settings.stated(PYTHON_LIMIT).is_some() => {
+            (memory::python_limit(run, incident.text()), Some(raise(PYTHON_LIMIT)))
+        }
         _ => (memory::overhead(run), Some(raise(OVERHEAD))),
     };
     draft.fix.advice.splice(..0, step);
@@ -95,7 +101,7 @@ pub(in crate::failure) fn behind_sigkill(facts: &Facts, incident: &Incident) -> 
     let draft = outside_heap(facts, &killed);
     let mut draft = if draft.cause == Cause::OverheadTooSmall {
         let fix = draft.fix.clone();
-draft.blame(Cause::OverheadTooSmall, confidence, Retry::Futile, summary).fixed_by(fix)
+        draft.blame(Cause::OverheadTooSmall, confidence, Retry::Futile, summary).fixed_by(fix)
     } else {
         draft
     };

@@ -3,7 +3,6 @@
 use sparkwhy_model::{Metric, Stage};
 use sparkwhy_report::{Cause, Confidence, Fix, Retry, Side, Symptom, Unit, human};
 
-
 use super::stack::{self, Clue};
 use crate::draft::{Draft, advice};
 use crate::facts::{Facts, Heap, histogram, ratio};
@@ -91,7 +90,11 @@ pub(super) fn explain(facts: &Facts, incident: &Incident) -> Draft {
             summary,
         )
         .fixed_by(advice([step]))
-.with(results.filter(|_| cause == Cause::CollectTooLarge).and_then(|results| room_for(facts, results)));
+        .with(
+            results
+                .filter(|_| cause == Cause::CollectTooLarge)
+                .and_then(|results| room_for(facts, results)),
+        );
     (draft.side, draft.location) = (Some(Side::Driver), location.flatten().or(draft.location));
     draft.evidence.extend(results.and_then(|(stage, bytes)| {
         Some(facts.stage(stage.key)?.evidence("result size", bytes, Unit::Bytes))
@@ -107,9 +110,11 @@ pub(super) fn explain(facts: &Facts, incident: &Incident) -> Draft {
 /// Projects the results of the tasks that did not end, and at least triples a heap that was full.
 fn room_for(facts: &Facts, (stage, bytes): (&Stage, i64)) -> Option<Fix> {
     let settings = &facts.run.settings;
-    let all = (bytes / i64::from(stage.counts.succeeded.max(1))).saturating_mul(stage.task_count.into());
+    let all =
+        (bytes / i64::from(stage.counts.succeeded.max(1))).saturating_mul(stage.task_count.into());
     let fix = memory::driver_heap_for(settings, all)?;
-    let is_ample = settings.with(&fix.conf).size(memory::DRIVER_HEAP)? / 3 >= settings.size(memory::DRIVER_HEAP)?;
+    let is_ample = settings.with(&fix.conf).size(memory::DRIVER_HEAP)? / 3
+        >= settings.size(memory::DRIVER_HEAP)?;
     if is_ample { Some(fix) } else { memory::larger_driver(settings, 3) }
 }
 

@@ -32,7 +32,9 @@ fn check(subject: &Subject) -> Vec<Draft> {
             || subject.settings.is_on("spark.dynamicAllocation.enabled");
         let counts = subject.stated_count(lesser).zip(subject.stated_count(greater));
         drafts.extend(counts.filter(|(low, high)| applies && low > high).map(|(low, high)| {
-            subject.refused(lesser, format!("It is {low}, above {greater} ({high}).")).setting(lesser, (high > 0).then(|| high.to_string()))
+            subject
+                .refused(lesser, format!("It is {low}, above {greater} ({high})."))
+                .setting(lesser, (high > 0).then(|| high.to_string()))
         }));
     }
     for side in ["driver", "executor"] {
@@ -44,13 +46,15 @@ fn check(subject: &Subject) -> Vec<Draft> {
                 .stated_bytes(&heap)
                 .filter(|bytes| has_unit && *bytes < SMALLEST_HEAP && subject.run.is_none())
                 .map(|bytes| {
-                    subject.refused(
-                        &heap,
-                        format!(
-                            "Spark does not start on {}: it needs 450 MiB.",
-                            human::bytes(bytes)
-                        ),
-                    ).setting(&heap, "1g".to_owned())
+                    subject
+                        .refused(
+                            &heap,
+                            format!(
+                                "Spark does not start on {}: it needs 450 MiB.",
+                                human::bytes(bytes)
+                            ),
+                        )
+                        .setting(&heap, "1g".to_owned())
                 }),
         );
         drafts.extend(subject.settings.stated(&options).filter(|text| text.contains("-Xmx")).map(
@@ -105,20 +109,28 @@ fn off_heap(subject: &Subject) -> Option<Draft> {
                     "Remove it, or set {OFF_HEAP}=true, which adds that much to each container."
                 )]),
         ),
-        0 if subject.settings.is_on(OFF_HEAP) => {
-            Some(subject.refused(
-                OFF_HEAP,
-                format!("Spark does not start with it on and no {OFF_HEAP_SIZE}."),
-            ).setting(OFF_HEAP, "false".to_owned()))
-        }
+        0 if subject.settings.is_on(OFF_HEAP) => Some(
+            subject
+                .refused(
+                    OFF_HEAP,
+                    format!("Spark does not start with it on and no {OFF_HEAP_SIZE}."),
+                )
+                .setting(OFF_HEAP, "false".to_owned()),
+        ),
         _ => None,
     }
 }
 
 fn codec(subject: &Subject) -> Option<Draft> {
     let key = "spark.io.compression.codec";
-    let is_known = |name: &str| name.contains(['.', '$', '{']) || ["lz4", "lzf", "snappy", "zstd"].contains(&&*name.to_lowercase());
+    let is_known = |name: &str| {
+        name.contains(['.', '$', '{'])
+            || ["lz4", "lzf", "snappy", "zstd"].contains(&&*name.to_lowercase())
+    };
     let name = subject.settings.stated(key).filter(|name| !is_known(name))?;
-    let summary = format!("It takes lz4, lzf, snappy, zstd or a class, not \"{}\".", human::excerpt(name, 60));
+    let summary = format!(
+        "It takes lz4, lzf, snappy, zstd or a class, not \"{}\".",
+        human::excerpt(name, 60)
+    );
     Some(subject.refused(key, summary).setting(key, "zstd".to_owned()))
 }

@@ -133,7 +133,8 @@ fn python(subject: &Subject) -> Option<Draft> {
                 OVERHEAD,
                 subject
                     .target
-                    .limits.memory
+                    .limits
+                    .memory
                     .is_none_or(|most| memory.container() - memory.overhead + wanted <= most)
                     .then(|| spell_bytes(wanted)),
             )

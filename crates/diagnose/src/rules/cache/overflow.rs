@@ -74,7 +74,7 @@ fn check(facts: &Facts) -> Vec<Draft> {
         )
         .showing([slow.first()?.evidence("stages that miss the cache", slow.len(), Unit::Count)])
         .advising([cure])
-.with(room_for(facts, filler, &slow).filter(|_| !cache.rdd.level.disk))
+        .with(room_for(facts, filler, &slow).filter(|_| !cache.rdd.level.disk))
         .in_stage(filler);
         let mut draft =
             slow.iter().fold(draft, |draft, reader| draft.cured_as(reader.scaled(LEFT)));
@@ -113,8 +113,18 @@ fn recomputes(reader: &StageFacts, filler: &StageFacts) -> bool {
 fn room_for(facts: &Facts, filler: &StageFacts, readers: &[&StageFacts]) -> Option<Fix> {
     let (key, heap) = memory::task_heap(&facts.run.settings)?;
     let last = readers.last()?;
-    let missed = ratio(last.stage.task_duration / last.tasks(), filler.stage.task_duration / filler.tasks()).min(MOST_MISSED);
+    let missed =
+        ratio(last.stage.task_duration / last.tasks(), filler.stage.task_duration / filler.tasks())
+            .min(MOST_MISSED);
     let (reserved, times) = (heap.min(300 * MIB), HEADROOM / (1.0 - missed));
-    let sum = format!("About {} of the cache is missed: 300 MiB + {} × {times:.1}", human::percent(missed), human::bytes(heap - reserved));
-    Some(memory::sized(key, reserved.saturating_add(((heap - reserved) as f64 * times) as i64), sum))
+    let sum = format!(
+        "About {} of the cache is missed: 300 MiB + {} × {times:.1}",
+        human::percent(missed),
+        human::bytes(heap - reserved)
+    );
+    Some(memory::sized(
+        key,
+        reserved.saturating_add(((heap - reserved) as f64 * times) as i64),
+        sum,
+    ))
 }

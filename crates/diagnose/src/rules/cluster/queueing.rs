@@ -54,7 +54,11 @@ fn check(facts: &Facts) -> Vec<Draft> {
     );
     let is_grave = is_limited || executors <= 2 || worst.tasks() / worst.slots() >= WARNING_WAVES;
     let mut fix = fixes::executors(worst, executors.max(1) * factor);
-    fix.arithmetic.push(format!("A replay takes {} on twice the executors, and {} on four times.", human::duration(time_with(2.0)), human::duration(time_with(4.0))));
+    fix.arithmetic.push(format!(
+        "A replay takes {} on twice the executors, and {} on four times.",
+        human::duration(time_with(2.0)),
+        human::duration(time_with(4.0))
+    ));
     let draft = Draft::new(Cause::TooFewExecutors, Symptom::Slow, Confidence::Medium, summary)
         .showing([worst.evidence("time with tasks queued", queued, Unit::Ms)])
         .fixed_by(fix)

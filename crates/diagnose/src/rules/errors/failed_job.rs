@@ -40,7 +40,11 @@ fn check(facts: &Facts) -> Vec<Draft> {
             incident,
         )
     });
-    last_word(facts).map(|draft| fixes::for_failure(facts, draft)).into_iter().chain(survived).collect()
+    last_word(facts)
+        .map(|draft| fixes::for_failure(facts, draft))
+        .into_iter()
+        .chain(survived)
+        .collect()
 }
 
 fn priced(facts: &Facts, draft: Draft, survived: &Incident) -> Draft {
@@ -170,10 +174,20 @@ fn failed_task(facts: &Facts, lead: &Incident) -> Option<Step> {
 fn unexplained(facts: &Facts) -> Draft {
     if let Some(status) = facts.run.launch.as_ref().and_then(|launch| launch.exit_status) {
         let (summary, step) = match status {
-            137 => ("The driver was ended with SIGKILL.".to_owned(), "See whether the kernel killed it for memory: dmesg, or the container's status."),
-            _ => (format!("The command ended with exit status {status}, and logged no error that explains it."), "Read the end of its output, and see where the job's own code exits."),
+            137 => (
+                "The driver was ended with SIGKILL.".to_owned(),
+                "See whether the kernel killed it for memory: dmesg, or the container's status.",
+            ),
+            _ => (
+                format!(
+                    "The command ended with exit status {status}, and logged no error that explains it."
+                ),
+                "Read the end of its output, and see where the job's own code exits.",
+            ),
         };
-        return Draft::new(Cause::Unknown, Symptom::DriverException, Confidence::Low, summary).advising([step]).costing(Harm::Fatal);
+        return Draft::new(Cause::Unknown, Symptom::DriverException, Confidence::Low, summary)
+            .advising([step])
+            .costing(Harm::Fatal);
     }
     let summary = match (facts.ending.outcome, facts.run.application.exit_code) {
         (Some((_, OutcomeBasis::EventLog)), Some(code)) => {

@@ -72,6 +72,9 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         .filter(|_| by_option.is_none() && *name != "zstd")
         .into_iter()
         .fold(draft, |draft, key| draft.setting(key, "snappy".to_owned()));
-    let draft = draft.setting(ZSTD_LEVEL, (*name == "zstd" && option("zstd.level").is_none()).then(|| "3".into()));
+    let draft = draft.setting(
+        ZSTD_LEVEL,
+        (*name == "zstd" && option("zstd.level").is_none()).then(|| "3".into()),
+    );
     Some(draft.cured_as(stage.without(cost)).in_stage(stage))
 }

@@ -88,6 +88,10 @@ fn more_slots(facts: &Facts) -> Option<Fix> {
     let stage = facts.stages.iter().max_by_key(|stage| stage.stage.task_duration)?;
     let waves = Some(stage.tasks() / stage.slots()).filter(|waves| *waves >= 2)?.min(4);
     let mut fix = fixes::executors(stage, stage.executors().count() as i64 * waves);
-    fix.arithmetic.push(format!("A batch has {} for {}.", human::counted(stage.tasks(), "task"), human::counted(stage.slots(), "slot")));
+    fix.arithmetic.push(format!(
+        "A batch has {} for {}.",
+        human::counted(stage.tasks(), "task"),
+        human::counted(stage.slots(), "slot")
+    ));
     Some(fix)
 }

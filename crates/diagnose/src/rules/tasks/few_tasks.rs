@@ -145,13 +145,8 @@ fn has_few_keys(stage: &StageFacts) -> bool {
     let (settings, operators) = (stage.run.settings_of(stage.stage), stage.operators());
     let tasks = i64::from(stage.stage.task_count);
     let partitions = settings.number("spark.sql.shuffle.partitions").unwrap_or(0.0) as i64;
-<<<<<<< HEAD
     let advisory = settings.size("spark.sql.adaptive.advisoryPartitionSizeInBytes");
-    was_merged
-=======
-    let advisory = settings.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes", 1);
     operators.reads_merged_partitions()
->>>>>>> main
         && operators.input_exchanges().any(|exchange| exchange.says(&["hashpartitioning"]))
         && partitions >= 4 * tasks
         && advisory.is_some_and(|size| stage.stage.totals.shuffle_read_bytes() / tasks / 2 > size)

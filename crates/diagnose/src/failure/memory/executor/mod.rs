@@ -7,7 +7,6 @@ mod sizing;
 use sparkwhy_model::Executor;
 use sparkwhy_report::{Cause, Confidence, Location, Retry, Side};
 
-
 use super::load::Load;
 use super::stack::{self, Clue};
 use crate::draft::{Draft, advice};

@@ -57,8 +57,8 @@ impl Case<'_, '_> {
                 if cores >= 8 && heap / cores < GIB / 4 { High } else { Medium },
                 format!("Too many tasks share one heap: {situation}"),
                 &["Run fewer at once, which raises each one's share at no cost in memory."],
-            ).with(fixes::fewer_cores(load.facts, heap, false))
-        
+            )
+            .with(fixes::fewer_cores(load.facts, heap, false))
         } else if can_split && (few || heap / cores >= GIB) {
             self.blame(
                 Cause::TooFewPartitions,
@@ -69,13 +69,20 @@ impl Case<'_, '_> {
             .fixed_by(fixes::more_partitions(load.facts, 8))
         } else {
             let wanted = heap.saturating_mul(2).max(GIB * cores.min(2));
-            let sum = format!("2 × {}, and at least 1 GiB for each of the first two tasks,", human::bytes(heap));
+            let sum = format!(
+                "2 × {}, and at least 1 GiB for each of the first two tasks,",
+                human::bytes(heap)
+            );
             self.blame(
                 Cause::HeapTooSmall,
                 Medium,
                 format!("The work is evenly spread, and the heap is too small for it: {situation}"),
                 &["Spark reserves 300 MiB of any heap, and gives tasks 60% of the rest."],
-            ).with(memory::task_heap(&self.facts.run.settings).map(|(key, _)| memory::sized(key, wanted, sum)))
+            )
+            .with(
+                memory::task_heap(&self.facts.run.settings)
+                    .map(|(key, _)| memory::sized(key, wanted, sum)),
+            )
         };
         let cached =
             self.facts.run.cached_rdds.values().any(|rdd| rdd.level.memory && !rdd.unpersisted);

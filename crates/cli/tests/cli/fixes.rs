@@ -1,0 +1,107 @@
+//! The merged settings, and the forms in which they are printed. The scripts are constructed.
+
+use std::fs;
+
+use crate::support::*;
+
+const SCRIPT: &str = r#"#!/bin/bash
+DAY=$(date +%F) # today's
+"$SPARK_HOME/bin/spark-submit" --executor-memory "$HEAP" \
+  --conf spark.db.password=hunter2hunter2 --name '$(literal)' \
+  job.py --day "$DAY"
+"#;
+
+#[test]
+fn no_recorded_runs_fix_is_in_force_or_refused_by_spark() {
+    let mut suggestions = 0;
+    for report in run(&["lab/recordings", "--format", "json"]).json_lines() {
+        let conf = report["conf"].as_object().unwrap();
+        let Some(version) =
+            report["application"]["spark_version"].as_str().filter(|_| !conf.is_empty())
+        else {
+            continue;
+        };
+        let properties: String = conf
+            .iter()
+            .map(|(key, value)| format!("{key} {}\n", value.as_str().unwrap()))
+            .collect();
+        let lint = piped(
+            &["lint", "-", "--spark-version", version, "--format", "json"],
+            properties.as_bytes(),
+        )
+        .json();
+        let is_wrong = |finding: &&serde_json::Value| {
+            finding["severity"] == "critical"
+                || finding["severity"] == "warning" && finding["cause"] == "invalid-config"
+        };
+        assert_eq!(
+            lint["findings"].as_array().unwrap().iter().find(is_wrong),
+            None,
+            "{properties}"
+        );
+        assert_eq!(
+            report["findings"][0]["fix"]["needs_code"] == true && report["retry"].is_string(),
+            false,
+            "{}",
+            report["sources"]
+        );
+        suggestions += 1;
+    }
+    assert!(suggestions >= 40, "{suggestions}");
+}
+
+#[test]
+fn a_fault_in_the_code_gets_no_setting() {
+    let report = json(&[&recording("ansi-divide")]);
+    assert_eq!(report["conf"], serde_json::json!({}));
+    assert!(run(&[&recording("group-then-sum")]).ok().contains("No setting cures this."));
+}
+
+#[test]
+fn the_fix_is_printed_as_flags_properties_or_the_users_script() {
+    let logs = recording("small-heap-hash-join");
+    let heap = json(&[&logs])["conf"]["spark.executor.memory"].as_str().unwrap().to_owned();
+    assert_eq!(
+        run(&[&logs, "--print-conf", "flags"]).ok(),
+        format!("--conf spark.executor.memory={heap}\n")
+    );
+    assert_eq!(
+        run(&[&logs, "--print-conf", "properties"]).ok(),
+        format!("spark.executor.memory {heap}\n")
+    );
+    let masked = SCRIPT.replace("hunter2hunter2", "*****");
+    assert_eq!(
+        piped(&[&logs, "--rewrite", "-"], SCRIPT.as_bytes()).ok(),
+        masked.replace("$HEAP", &heap)
+    );
+    insta::assert_snapshot!(
+        piped(&[&recording("skewed-join"), "--rewrite", "-"], SCRIPT.as_bytes()).ok()
+    );
+}
+
+#[test]
+fn a_script_is_never_replaced_by_its_masked_copy() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("submit.sh");
+    fs::write(&script, SCRIPT).unwrap();
+    let path = script.to_str().unwrap();
+    assert!(
+        run(&[&recording("skewed-join"), "--rewrite", path, "-o", path])
+            .refusal()
+            .contains("may not replace")
+    );
+    assert_eq!(fs::read_to_string(&script).unwrap(), SCRIPT);
+}
+
+#[test]
+fn a_fix_stays_within_the_limits() {
+    let logs = recording("small-heap-hash-join");
+    assert_eq!(json(&[&logs, "--max-memory", "1280m"])["conf"]["spark.executor.memory"], "896m");
+    let report = json(&[&logs, "--max-memory", "800m"]);
+    assert_eq!(report["conf"], serde_json::json!({}));
+    assert!(report["findings"][0]["fix"]["advice"].to_string().contains("more than the limit"));
+    assert_eq!(
+        json(&[&recording("cores-max-left-at-two"), "--max-executors", "1"])["conf"],
+        serde_json::json!({})
+    );
+}
