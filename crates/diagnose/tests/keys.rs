@@ -9,8 +9,13 @@ use sparkwhy_diagnose::{Signatures, explanations};
 use sparkwhy_settings::Entry;
 
 /// Under these, Hadoop, connectors or users choose the names.
-const OPEN: &[&str] =
-    &["spark.hadoop.", "spark.executorEnv.", "spark.yarn.appMasterEnv.", "spark.sql.catalog."];
+const OPEN: &[&str] = &[
+    "spark.hadoop.",
+    "spark.executorEnv.",
+    "spark.yarn.appMasterEnv.",
+    "spark.sql.catalog.",
+    "spark.streaming.kafka.",
+];
 
 fn sources(folder: &Path) -> Vec<String> {
     let of_entry = |path: &Path| match path.is_dir() {
@@ -27,16 +32,18 @@ fn every_key_that_a_rule_or_signature_names_is_real() {
     let explained = explanations(&Signatures::default())
         .into_iter()
         .flat_map(|one| [one.fixes, vec![one.meaning]].concat());
-    let texts: Vec<_> = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"))
-        .into_iter()
-        .chain(explained)
-        .collect();
-    let key = Regex::new(r#"["\s=(](spark(?:\.[A-Za-z][\w-]*)+)(\(|\.[*{A-Z<"])?"#).unwrap();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let signatures = sources(&root.join("signatures")).concat();
+    let cures = signatures.lines().filter(|line| line.starts_with("conf =")).map(str::to_owned);
+    let texts: Vec<_> =
+        sources(&root.join("src")).into_iter().chain(explained).chain(cures).collect();
+    let key = Regex::new(r#"["\s=(`](spark(?:\.[A-Za-z][\w-]*)+)(\(|\.[*{A-Z<"])?"#).unwrap();
     let named: BTreeSet<_> = texts
         .iter()
         .flat_map(|text| key.captures_iter(text))
         .filter(|found| found.get(2).is_none_or(|after| after.as_str() == ".\""))
         .map(|found| found[1].to_owned())
+        .filter(|key| !["spark.hadoop", "spark.kubernetes"].contains(&key.as_str()))
         .collect();
     assert!(named.len() > 100, "{named:?}");
     let is_real = |key: &&String| {

@@ -63,13 +63,13 @@ impl Stand {
 }
 
 fn small_heap() -> Stand {
-    let script = r#"case "$*" in *"memory 512m"*) play bad; exit 1;; *) play good;; esac"#;
+    let script = r#"case "$*" in *"memory 460m"*) play bad; exit 1;; *) play good;; esac"#;
     Stand::new(script, &[("bad", "small-heap-hash-join"), ("good", "healthy-sql")])
 }
 
 const SMALL: &[&str] = &[
     "--executor-memory",
-    "512m",
+    "460m",
     "--conf",
     "spark.db.password=hunter2",
     "job.py",

@@ -42,10 +42,34 @@ pub(crate) fn executors(stage: &StageFacts, wanted: i64) -> Fix {
     fix
 }
 
+/// Fewer executors, or one with fewer cores.
+pub(crate) fn share_of_slots(stage: &StageFacts, share: f64) -> Fix {
+    let workers = || {
+        stage
+            .run
+            .executors
+            .iter()
+            .filter(|executor| executor.slots > 0 && executor.removal.is_none())
+    };
+    let wanted = workers().count().max(stage.executors().count()) as f64 * share;
+    let mut fix = executors(stage, (wanted.ceil() as i64).max(1));
+    let slots =
+        workers().next().filter(|executor| wanted < 1.0 && executor.slots == executor.cores);
+    if let Some(cores) =
+        slots.map(|executor| (f64::from(executor.slots) * wanted).ceil().to_string())
+    {
+        fix.advice.push(format!("{cores} of its cores are enough."));
+        fix.conf.entry("spark.cores.max".into()).and_modify(|all| all.clone_from(&cores));
+        fix.conf.insert("spark.executor.cores".into(), cores);
+    }
+    fix
+}
+
 /// Gives each task more of an executor's heap. Where speed matters, twice the executors make up for
 /// it; otherwise the memory stays as it is.
 pub(crate) fn fewer_cores(stage: &StageFacts, heap: i64, is_for_speed: bool) -> Option<Fix> {
-    let (settings, executor) = (&stage.run.settings, stage.executors().next()?);
+    let (settings, executor) =
+        (&stage.run.settings, stage.run.executors.iter().find(|executor| executor.slots > 0)?);
     let (slots, cores) = (i64::from(executor.slots), i64::from(executor.cores));
     let wanted = (heap / GIB).clamp(1, (slots / 2).clamp(1, MOST_SLOTS));
     let arithmetic = format!(

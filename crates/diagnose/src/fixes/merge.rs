@@ -1,7 +1,7 @@
 //! Makes fixes fit the run's version, the user's limits, each other and `lint`.
 
 use sparkwhy_model::Run;
-use sparkwhy_report::{Cause, Conf, Finding, Fix, Layer, Override, Severity, human};
+use sparkwhy_report::{Conf, Confidence, Finding, Fix, Layer, Override, Severity, Symptom, human};
 use sparkwhy_settings::units::{MIB, spell_bytes};
 use sparkwhy_settings::{Entry, Settings};
 
@@ -43,10 +43,19 @@ pub(crate) fn merge(
             .advice
             .iter()
             .any(|step| step.contains("spark.") || step.contains("setting"));
+        let memory_may_do = finding.confidence < Confidence::High
+            && matches!(
+                finding.symptom,
+                Symptom::HeapOom
+                    | Symptom::MemoryKill
+                    | Symptom::HeartbeatTimeout
+                    | Symptom::HighGc
+                    | Symptom::Stalled
+            );
         finding.fix.needs_code = !had_settings
             && !names_a_key
             && matches!(finding.layer, Some(Layer::Code | Layer::Data))
-            && finding.cause != Cause::StuckTask;
+            && !memory_may_do;
         // A failed run is a poor guide to speed, and a retry should test one change.
         let counts = finding.severity > Severity::Info && (place == 0 || !has_failed);
         let conf = &finding.fix.conf;

@@ -9,7 +9,7 @@ mod overrides;
 mod partitions;
 mod skew;
 
-pub(crate) use executors::{executors, fewer_cores};
+pub(crate) use executors::{executors, fewer_cores, share_of_slots};
 pub(crate) use failures::for_failure;
 pub(crate) use limits::for_limit;
 pub(crate) use merge::{applicable, merge};

@@ -53,10 +53,9 @@ fn check(facts: &Facts) -> Vec<Draft> {
         (slots as f64 * factor).round()
     );
     let mostly_idle = length(facts.timeline.idle.iter()) > length([facts.timeline.interval]) / 2;
-    let wanted = (stage.executors().count() as f64 * factor).ceil() as i64;
     let draft = Draft::new(Cause::OverProvisioned, Symptom::Idle, Confidence::Medium, summary)
         .showing([stage.evidence("share of slot time used", used, Unit::Ratio)])
-        .fixed_by(fixes::executors(stage, wanted.max(1)))
+        .fixed_by(fixes::share_of_slots(stage, factor))
         .advising((mostly_idle && !facts.run.settings.is_on("spark.dynamicAllocation.enabled")).then_some("It mostly waits for its user or its trigger, so dynamic allocation would free the executors meanwhile."))
         .cured_as(Change::of_slots(factor));
     vec![Draft { identity: "cores".into(), ..draft }.costing(Harm::Cores)]
