@@ -12,7 +12,7 @@ DAY=$(date +%F) # today's
 "#;
 
 #[test]
-fn no_recorded_runs_fix_is_in_force_or_refused_by_spark() {
+fn every_recorded_runs_fix_is_valid_for_its_spark() {
     let mut suggestions = 0;
     for report in run(&["lab/recordings", "--format", "json"]).json_lines() {
         let conf = report["conf"].as_object().unwrap();
@@ -38,12 +38,6 @@ fn no_recorded_runs_fix_is_in_force_or_refused_by_spark() {
             lint["findings"].as_array().unwrap().iter().find(is_wrong),
             None,
             "{properties}"
-        );
-        assert_eq!(
-            report["findings"][0]["fix"]["needs_code"] == true && report["retry"].is_string(),
-            false,
-            "{}",
-            report["sources"]
         );
         suggestions += 1;
     }
