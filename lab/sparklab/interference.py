@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sparklab.cluster import Cluster
-from sparklab.job import Interference
+from sparklab.job import Interference, mebibytes
 from sparklab.processes import Child, Launcher, Process, family_of, log_matches, send, session_of
+
+SUBMIT = "org.apache.spark.deploy.SparkSubmit"
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Targets:
     def named(self, target: str) -> list[Process]:
         match target.split():
             case ["driver"]:
-                return [each for each in session_of(self.driver) if each.pid == self.driver.pid]
+                return [each for each in session_of(self.driver) if SUBMIT in each.arguments()]
             case ["executors"]:
                 return list(self.cluster.executors().values())
             case ["executor", wanted]:
@@ -64,7 +66,7 @@ class Script:
 def kill_oversized_executors(cluster: Cluster, conf: dict[str, str]) -> None:
     """Kill an executor whose processes together pass heap plus overhead, as a container would."""
     sizes = (conf["spark.executor.memory"], conf["spark.executor.memoryOverhead"])
-    allowance = sum(int(size.removesuffix("m")) << 20 for size in sizes)
+    allowance = sum(map(mebibytes, sizes)) << 20
     processes = [process for worker in cluster.workers for process in session_of(worker)]
     for executor in cluster.executors().values():
         family = family_of(executor, processes)

@@ -8,7 +8,7 @@ from pathlib import Path
 from sparklab.cluster import executor_folders, start_cluster, start_shuffle_service
 from sparklab.interference import Script, Targets, kill_oversized_executors
 from sparklab.job import LAB, Job, Mock, Sandbox
-from sparklab.processes import Child, Launcher, wait_until
+from sparklab.processes import Child, Command, Launcher, wait_until
 from sparklab.releases import python_of
 from sparklab.scrub import scrub
 from sparklab.submit import GC_LOG, job_command
@@ -29,7 +29,8 @@ class Run:
     logs: dict[str, bytes]
 
 
-def run_job(job: Job) -> Run:
+def run_job(job: Job, wrapper: Command = ()) -> Run:
+    """`wrapper` is put before spark-submit. It may leave a `report.json`, kept with the logs."""
     with workspace(job.spark, job.time_zone) as launcher:
         folder = launcher.folder
         if job.log_layout != "default":
@@ -41,7 +42,7 @@ def run_job(job: Job) -> Run:
         if job.prepare:
             launcher.run([python_of(job.spark), job.folder / job.prepare])
         cluster = start_cluster(launcher, job.spark, job.worker_cores)
-        driver = launcher.start(job_command(job, cluster.url, folder), folder / "driver.log")
+        driver = launcher.start([*wrapper, *job_command(job, cluster.url, folder)], folder / "driver.log")
         exit_status = _supervise(job, launcher, Targets(cluster, driver, shuffle_service))
         wait_until(lambda: not cluster.executors(), EXECUTOR_EXIT_SECONDS)
         logs = {
@@ -82,6 +83,7 @@ def _supervise(job: Job, launcher: Launcher, targets: Targets) -> int | None:
 
 def _log_files(folder: Path) -> dict[str, Path]:
     files = {"driver.log": folder / "driver.log", "driver.gc": folder / GC_LOG}
+    files["report.json"] = folder / "report.json"
     for event_log in folder.glob("events/app-*"):
         files["eventlog"] = event_log
     for executor in executor_folders(folder):

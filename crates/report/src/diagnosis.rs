@@ -4,24 +4,32 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    Account, Cause, Confidence, Layer, Outcome, OutcomeBasis, Retry, Severity, Side, Symptom, Unit,
+    Account, Cause, Confidence, ExecutorMemory, Layer, Outcome, OutcomeBasis, Retry, Severity,
+    Side, Symptom, Unit,
 };
 
 pub const SCHEMA_VERSION: u32 = 1;
 
+/// Spark settings, by key.
+pub type Conf = BTreeMap<String, String>;
+
 /// The diagnosis of one attempt of one Spark application.
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Report {
     pub schema: u32,
     pub application: Application,
     /// Most important first: the first is the verdict.
     pub findings: Vec<Finding>,
-    /// The fixes worth applying, merged.
-    pub conf: BTreeMap<String, String>,
+    /// The fixes worth applying, merged and consistent.
+    pub conf: Conf,
+    /// Settings on which the job's own code has the last word, where that matters.
+    pub overridden: Vec<Override>,
     /// Null unless a failure ended the run.
     pub retry: Option<Retry>,
     /// Null without an event log.
     pub account: Option<Account>,
+    /// From `lint` only.
+    pub memory: Option<ExecutorMemory>,
     /// Findings that `sparkwhy.toml` says to ignore.
     pub ignored: Vec<Ignored>,
     /// The stages that took longest, with their ratios.
@@ -124,10 +132,22 @@ pub struct Saving {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Fix {
-    pub conf: BTreeMap<String, String>,
+    pub conf: Conf,
+    /// How the values were reached.
+    pub arithmetic: Vec<String>,
+    /// No setting cures it: the code or the data must change.
+    pub needs_code: bool,
     pub advice: Vec<String>,
     /// Lines of PySpark or SQL with the job's own column names.
     pub snippet: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Override {
+    pub key: String,
+    /// What the job was started with, where that is known.
+    pub submitted: Option<String>,
+    pub in_force: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]

@@ -145,7 +145,7 @@ fn has_few_keys(stage: &StageFacts) -> bool {
     let (settings, operators) = (stage.run.settings_of(stage.stage), stage.operators());
     let tasks = i64::from(stage.stage.task_count);
     let partitions = settings.number("spark.sql.shuffle.partitions").unwrap_or(0.0) as i64;
-    let advisory = settings.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes", 1);
+    let advisory = settings.size("spark.sql.adaptive.advisoryPartitionSizeInBytes");
     operators.reads_merged_partitions()
         && operators.input_exchanges().any(|exchange| exchange.says(&["hashpartitioning"]))
         && partitions >= 4 * tasks
