@@ -81,7 +81,9 @@ def failures(jobs: list[Job], with_doubling: bool) -> None:
         outcome = ["yes" if retry.passed else "**no**", f"{retry.gib_seconds:.0f}"]
         print_row([job.name, shown(conf), *outcome, *cells])
     print(f"\nOne retry cured {cured} of {len(jobs)}.")
-    print(f"On {compared} memory failures it held {ours:.0f} GiB-seconds; doubling, {theirs:.0f}.\n")
+    print(
+        f"On {compared} memory failures it held {ours:.0f} GiB-seconds; doubling, {theirs:.0f}.\n"
+    )
 
 
 def burden(job: Job, result: Result) -> float:

@@ -1,6 +1,5 @@
 """Where the benchmark logs are kept, outside the repository."""
 
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path

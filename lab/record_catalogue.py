@@ -9,7 +9,7 @@ from typing import Any
 from sparklab.job import LAB
 from sparklab.settings_dump import dump_of
 
-RELEASES = "2.4.8 3.0.3 3.1.3 3.2.4 3.3.4 3.4.4 3.5.10 4.0.5 4.1.4 4.2.1 4.3.0".split()
+RELEASES = ["2.4.8", "3.0.3", "3.1.3", "3.2.4", "3.3.4", "3.4.4", "3.5.10", "4.0.5", "4.1.4", "4.2.1", "4.3.0"]
 CATALOGUE = LAB.parent / "crates" / "settings" / "catalogue.tsv"
 KEY = re.compile(r"spark(\.[A-Za-z_][\w-]*)+")
 # Paths and patterns are left out, since they can depend on the machine.
@@ -92,7 +92,9 @@ def typed_entries(dump: Any) -> dict[str, Facts]:
     for entry in dump["entries"]:
         kind = kind_of(entry["probes"])
         status = "" if entry["isPublic"] else "internal"
-        typed[entry["key"]] = Facts(kind, range_of(kind, entry["probes"]), default_of(entry), status)
+        typed[entry["key"]] = Facts(
+            kind, range_of(kind, entry["probes"]), default_of(entry), status
+        )
     return typed
 
 
@@ -116,11 +118,15 @@ def facts_of(dump: Any, later: dict[str, Facts]) -> dict[str, Facts]:
     for key, (note,) in (dump["deprecated"] | dump["core_deprecated"]).items():
         others = [found[0] for found in KEY.finditer(note) if found[0] in facts and found[0] != key]
         status = ":".join(["deprecated", *others[:1]])
-        facts[key] = replace(facts[key], status=status) if key in facts else Facts(
-            status=status.replace("deprecated", "unused")
+        facts[key] = (
+            replace(facts[key], status=status)
+            if key in facts
+            else Facts(status=status.replace("deprecated", "unused"))
         )
     for key, (_, default) in dump["removed"].items():
-        facts[key] = Facts(default=default if PLAIN_DEFAULT.fullmatch(default) else "", status="removed")
+        facts[key] = Facts(
+            default=default if PLAIN_DEFAULT.fullmatch(default) else "", status="removed"
+        )
     return {key: value for key, value in facts.items() if KEY.fullmatch(key)}
 
 
@@ -138,7 +144,9 @@ def rows() -> Iterator[list[str]]:
         declared |= {e["key"]: line_of(e["version"]) for e in dump["entries"] if e["version"]}
     lines = [line_of(release) for release in RELEASES]
     for key in sorted({key for facts in by_line.values() for key in facts}):
-        for facts, group in groupby([(line, by_line[line].get(key)) for line in lines], lambda p: p[1]):
+        for facts, group in groupby(
+            [(line, by_line[line].get(key)) for line in lines], lambda p: p[1]
+        ):
             span = [line for line, _ in group]
             # Before the oldest release read, only what later ones declare is known.
             first = min(declared.get(key, "1.0"), span[0]) if span[0] == lines[0] else span[0]

@@ -42,7 +42,9 @@ def run_job(job: Job, wrapper: Command = ()) -> Run:
         if job.prepare:
             launcher.run([python_of(job.spark), job.folder / job.prepare])
         cluster = start_cluster(launcher, job.spark, job.worker_cores)
-        driver = launcher.start([*wrapper, *job_command(job, cluster.url, folder)], folder / "driver.log")
+        driver = launcher.start(
+            [*wrapper, *job_command(job, cluster.url, folder)], folder / "driver.log"
+        )
         exit_status = _supervise(job, launcher, Targets(cluster, driver, shuffle_service))
         wait_until(lambda: not cluster.executors(), EXECUTOR_EXIT_SECONDS)
         logs = {

@@ -40,7 +40,9 @@ def _download(version: str, folder: Path) -> Path:
     # pip runs setup.py, which before 3.1 calls a function that pypandoc has since dropped.
     (folder / "constraints").write_text("pypandoc<1.8")
     environment = os.environ | {"PIP_CONSTRAINT": str(folder / "constraints")}
-    subprocess.run([*pip, "--dest", str(folder), f"pyspark=={version}"], env=environment, check=True)
+    subprocess.run(
+        [*pip, "--dest", str(folder), f"pyspark=={version}"], env=environment, check=True
+    )
     with tarfile.open(next(folder.glob("pyspark-*.tar.gz")), "r|gz") as archive:
         archive.extractall(folder, filter="data")
     return folder / f"pyspark-{version}"
@@ -63,7 +65,9 @@ def _dump(release: Path, folder: Path) -> Any:
     (folder / "classes").write_text("\n".join(definers))
     opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED]
     command = ["java", QUICK_START, *opens, "-cp", f"{jars}/*", str(DUMPER), "classes", "dump.json"]
-    subprocess.run(command, cwd=folder, env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}, check=True)
+    subprocess.run(
+        command, cwd=folder, env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}, check=True
+    )
     dump = json.loads((folder / "dump.json").read_text())
     return dump | {"strings": sorted(strings), "hadoop": _hadoop_defaults(jars)}
 

@@ -107,15 +107,15 @@ pub(super) fn explain(facts: &Facts, incident: &Incident) -> Draft {
     draft.or(others).then(incident.step("The driver ran out of memory.".into()))
 }
 
-/// Projects the results of the tasks that did not end, and at least triples a heap that was full.
+/// Projects the results of the tasks that did not end, and asks for at least four times a heap that was full.
 fn room_for(facts: &Facts, (stage, bytes): (&Stage, i64)) -> Option<Fix> {
     let settings = &facts.run.settings;
     let all =
         (bytes / i64::from(stage.counts.succeeded.max(1))).saturating_mul(stage.task_count.into());
     let fix = memory::driver_heap_for(settings, all)?;
-    let is_ample = settings.with(&fix.conf).size(memory::DRIVER_HEAP)? / 3
+    let is_ample = settings.with(&fix.conf).size(memory::DRIVER_HEAP)? / 4
         >= settings.size(memory::DRIVER_HEAP)?;
-    if is_ample { Some(fix) } else { memory::larger_driver(settings, 3) }
+    if is_ample { Some(fix) } else { memory::larger_driver(settings, 4) }
 }
 
 /// The latest stages' results, if they are large beside the driver's heap.
