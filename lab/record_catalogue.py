@@ -9,7 +9,19 @@ from typing import Any
 from sparklab.job import LAB
 from sparklab.settings_dump import dump_of
 
-RELEASES = ["2.4.8", "3.0.3", "3.1.3", "3.2.4", "3.3.4", "3.4.4", "3.5.10", "4.0.5", "4.1.4", "4.2.1", "4.3.0"]
+RELEASES = [
+    "2.4.8",
+    "3.0.3",
+    "3.1.3",
+    "3.2.4",
+    "3.3.4",
+    "3.4.4",
+    "3.5.10",
+    "4.0.5",
+    "4.1.4",
+    "4.2.1",
+    "4.3.0",
+]
 CATALOGUE = LAB.parent / "crates" / "settings" / "catalogue.tsv"
 KEY = re.compile(r"spark(\.[A-Za-z_][\w-]*)+")
 # Paths and patterns are left out, since they can depend on the machine.
