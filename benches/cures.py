@@ -49,7 +49,8 @@ def doubling(job: Job, first: Result) -> tuple[bool, float]:
     side = "driver" if first.report["findings"][0]["side"] == "driver" else "executor"
     sizes = {f"spark.{side}.memory": "1g"} | job.conf
     keys = [f"spark.{side}.{name}" for name in ("memory", "memoryOverhead", "pyspark.memory")]
-    spent, most, tried = 0.0, mebibytes(WORKER_MEMORY), {}
+    spent, most = 0.0, mebibytes(WORKER_MEMORY)
+    tried: dict[str, str] = {}
     for doublings in range(1, MOST_DOUBLINGS + 1):
         conf = {k: f"{min(mebibytes(sizes[k]) << doublings, most)}m" for k in keys if k in sizes}
         if conf == tried:

@@ -149,7 +149,7 @@ def line_of(version: str) -> str:
 def rows() -> Iterator[list[str]]:
     by_line: dict[str, dict[str, Facts]] = {}
     later: dict[str, Facts] = {}
-    declared = {}
+    declared: dict[str, str] = {}
     for release in reversed(RELEASES):
         dump = dump_of(release)
         later = by_line[line_of(release)] = facts_of(dump, later)

@@ -23,6 +23,17 @@ impl Output {
         })
     }
 
+    /// For commands whose result takes long to come by.
+    pub fn check_writable(&self) -> Result<()> {
+        let Some(path) = &self.output else { return Ok(()) };
+        File::options()
+            .append(true)
+            .create(true)
+            .open(path)
+            .map(drop)
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+
     /// Colour survives only on a terminal, and not under `NO_COLOR`.
     pub fn write(&self, text: &str) -> Result<()> {
         let plain = || {

@@ -17,6 +17,7 @@ fn tell(line: &str) {
 pub fn run(submit: Submit, retries: u32, all: bool) -> Result<ExitCode> {
     let Submit { logs, limits, files, output, command } = submit;
     let config = files.load(&limits)?;
+    output.check_writable()?;
     let is_parsed = output.format != Format::Text && output.output.is_none();
     let echo = if is_parsed { Echo::ToStandardError } else { Echo::Unchanged };
     let supervised =
@@ -33,6 +34,7 @@ pub fn run(submit: Submit, retries: u32, all: bool) -> Result<ExitCode> {
 pub fn tune(submit: Submit, aim: Aim, runs: u32) -> Result<()> {
     let Submit { logs, limits, files, output, command } = submit;
     let config = files.load(&limits)?;
+    output.check_writable()?;
     let goal = match aim {
         Aim::Time => Goal::Time,
         Aim::Cost => Goal::Cost,

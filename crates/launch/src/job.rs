@@ -114,6 +114,7 @@ impl<'a> Job<'a> {
         let attempt = Attempt {
             conf: conf.clone(),
             exit_status: ended.status,
+            failed_jobs: report.application.failed_jobs,
             wall_ms: ended.wall.as_millis() as i64,
             core_hours: resources.map(|held| held.core_hours_held),
             memory_hours: resources.and_then(|held| held.memory_hours_held),

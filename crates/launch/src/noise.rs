@@ -9,6 +9,8 @@ const LEAST_DEVIATION: f64 = 0.01;
 pub(crate) struct Difference {
     pub gain: f64,
     pub noise: f64,
+    /// Every run after was better than every run before.
+    is_clear: bool,
 }
 
 pub(crate) fn mean(scores: &[f64]) -> f64 {
@@ -27,13 +29,14 @@ impl Difference {
             ((squares.sum::<f64>() / freedom as f64).sqrt() / mean(before)).max(LEAST_DEVIATION);
         let spread = sides.iter().map(|side| 1.0 / side.len() as f64).sum::<f64>().sqrt();
         Some(Self {
+            is_clear: after.iter().all(|new| before.iter().all(|old| new < old)),
             gain: 1.0 - mean(after) / mean(before),
             noise: T[freedom.min(T.len()) - 1] * deviation * spread,
         })
     }
 
     pub fn is_a_win(&self) -> bool {
-        self.gain > self.noise
+        self.is_clear && self.gain > self.noise
     }
 }
 

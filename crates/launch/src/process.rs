@@ -77,6 +77,30 @@ pub(crate) fn run(
     Ok(Ended { status, wall, was_stopped, log_error: log.error.get().cloned() })
 }
 
+/// Schedulers give every command a pipe, so only one that holds data counts.
+pub(crate) fn refuse_input_that_runs_out() -> Result<(), crate::Error> {
+    #[cfg(unix)]
+    {
+        use std::os::fd::AsFd;
+
+        use nix::poll::{PollFd, PollFlags, poll};
+        let (input, kind) = (io::stdin(), std::fs::metadata("/dev/stdin"));
+        let mut polled = [PollFd::new(input.as_fd(), PollFlags::POLLIN)];
+        let is_used_up = kind.is_ok_and(|kind| {
+            kind.len() > 0 || std::os::unix::fs::FileTypeExt::is_fifo(&kind.file_type())
+        });
+        if is_used_up
+            && poll(&mut polled, 100u8).is_ok()
+            && polled[0].revents().is_some_and(|events| events.contains(PollFlags::POLLIN))
+        {
+            return Err(crate::Error::Refused(
+                "only the first run would get this standard input; give the job a file, or add < /dev/null",
+            ));
+        }
+    }
+    Ok(())
+}
+
 struct Pump {
     thread: JoinHandle<()>,
     is_reading: Arc<AtomicBool>,

@@ -32,6 +32,7 @@ enum Events {
 
 pub(crate) fn driver_is_remote(settings: &Settings) -> bool {
     settings.stated("spark.submit.deployMode") == Some("cluster")
+        || settings.stated("spark.master") == Some("yarn-cluster")
 }
 
 impl Recording {

@@ -2,10 +2,16 @@
 
 use sparkwhy_report::{Attempt, Cause, Conf, Report, Supervised, human};
 
-use crate::{Error, Job, signals};
+use crate::{Error, Job, process, signals};
+
+/// The exit statuses after SIGHUP, SIGINT and SIGTERM.
+const STOPPED: [i32; 3] = [129, 130, 143];
 
 /// A job that succeeded is never run again, however slow it was.
 pub fn run(mut job: Job, retries: u32) -> Result<Supervised, Error> {
+    if retries > 0 {
+        process::refuse_input_that_runs_out()?;
+    }
     let (mut conf, mut attempts) = (Conf::new(), Vec::new());
     loop {
         let ran = job.attempt(&conf, None, None)?;
@@ -40,7 +46,9 @@ fn obstacle(report: &Report, attempts: &[Attempt], next: &Conf, retries: u32) ->
     };
     let in_code: Vec<_> = report.overridden.iter().map(|one| &one.key).filter(is_needed).collect();
     Some(match verdict.map_or(Cause::Unknown, |verdict| verdict.cause) {
-        _ if signals::interrupted() => "It was told to stop.".into(),
+        _ if signals::interrupted() || STOPPED.contains(&attempts.last()?.exit_status) => {
+            "It was told to stop.".into()
+        }
         _ if !in_code.is_empty() => {
             format!("The job's code sets {}, so the command cannot.", human::list(in_code, 4))
         }

@@ -63,7 +63,8 @@ mod system {
             _ = passed_on().thread_block();
             std::thread::spawn(|| {
                 while let Ok(signal) = passed_on().wait() {
-                    super::INTERRUPTED.fetch_or(matches!(signal, SIGINT | SIGTERM), super::SeqCst);
+                    super::INTERRUPTED
+                        .fetch_or(matches!(signal, SIGHUP | SIGINT | SIGTERM), super::SeqCst);
                     send(signal);
                 }
             });

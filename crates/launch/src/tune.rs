@@ -6,11 +6,13 @@ use sparkwhy_engine::Experiment;
 use sparkwhy_report::{Attempt, Conf, Goal, SCHEMA_VERSION, Trial, Tuning, human};
 
 use crate::noise::{Difference, mean};
-use crate::{Error, Job, signals};
+use crate::{Error, Job, process, signals};
 
-/// Two as it is, one experiment, and two repeats of that.
+/// One as it is, one experiment, two repeats of that, and one more as it is.
 pub const FEWEST_RUNS: u32 = 5;
 const REPEATS: usize = 2;
+/// From this many runs on, two are spent as it is before any experiment.
+const ROOMY_BUDGET: usize = 8;
 const MOST_REPEATS: usize = 4;
 /// An experiment is built on only if it gains this share.
 const LEAST_GAIN: f64 = 0.03;
@@ -34,15 +36,20 @@ pub fn tune(job: Job, goal: Goal, runs: u32) -> Result<Tuning, Error> {
             "tune needs the driver here, to read and to stop its trials: use --deploy-mode client",
         ));
     }
+    process::refuse_input_that_runs_out()?;
     let mut search = Search { job, goal, budget: runs as usize, trials: Vec::new() };
     let best = search.explore()?;
     // The run that made these settings the best may have been lucky, so it does not count.
-    while !best.is_empty() && search.can_run(0) && search.wants_repeats(&best) {
+    while !best.is_empty() && search.can_run(1) && search.wants_repeats(&best) {
         let (before, after) = (search.scores(AS_IT_IS).len(), search.scores(REPEAT).len());
-        match after >= REPEATS && before <= after {
+        match after >= REPEATS && before + 1 < after {
             true => search.trial(AS_IT_IS, &Conf::new())?,
             false => search.trial(REPEAT, &best)?,
         };
+    }
+    // Caches warm up and clusters empty, which would flatter whatever runs last.
+    if !best.is_empty() && search.can_run(0) && !search.has_failed(&best) {
+        search.trial(AS_IT_IS, &Conf::new())?;
     }
     Ok(search.conclude(best))
 }
@@ -67,8 +74,12 @@ impl Search<'_> {
                 .max(Duration::from_secs(10))
         });
         let ran = self.job.attempt(conf, Some(self.goal), most)?;
+        let failed_more = self
+            .trials
+            .first()
+            .is_some_and(|first| ran.attempt.failed_jobs > first.attempt.failed_jobs);
         let score = score(&ran.attempt, self.goal)
-            .filter(|_| ran.attempt.exit_status == 0 && !ran.was_stopped);
+            .filter(|_| ran.attempt.exit_status == 0 && !ran.was_stopped && !failed_more);
         self.trials.push(Trial { purpose: purpose.into(), attempt: ran.attempt, score });
         Ok(score.map(|score| (score, ran.examined.experiments)))
     }
@@ -84,14 +95,14 @@ impl Search<'_> {
     /// Each experiment starts from the best settings so far, and from what their run showed.
     fn explore(&mut self) -> Result<Conf, Error> {
         let (mut best, mut experiments) = (Conf::new(), Vec::new());
-        while self.trials.len() < REPEATS && self.can_run(0) {
+        while self.trials.len() <= usize::from(self.budget >= ROOMY_BUDGET) && self.can_run(0) {
             match self.trial(AS_IT_IS, &best)? {
                 Some((_, suggested)) if !suggested.is_empty() => experiments = suggested,
                 _ => return Ok(best),
             }
         }
         let mut least = mean(&self.scores(AS_IT_IS));
-        while self.can_run(REPEATS + usize::from(self.budget > 6)) {
+        while self.can_run(REPEATS + 1) {
             let on_top = |experiment: &Experiment| {
                 best.clone().into_iter().chain(experiment.conf.clone()).collect::<Conf>()
             };
@@ -130,8 +141,9 @@ impl Search<'_> {
             (human::percent(difference.gain), human::percent(difference.noise))
         };
         let first = self.trials.first().map(|trial| &trial.attempt);
-        let is_a_win =
-            !self.has_failed(&best) && difference.as_ref().is_some_and(Difference::is_a_win);
+        let is_a_win = !self.has_failed(&best)
+            && !signals::interrupted()
+            && difference.as_ref().is_some_and(Difference::is_a_win);
         let conclusion = match difference.as_ref().map(figures) {
             Some((gain, noise)) if is_a_win => format!("These settings save {gain} of the {goal}; noise could explain {noise}."),
             _ if signals::interrupted() => "It was told to stop before anything was proven.".into(),

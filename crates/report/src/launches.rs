@@ -10,6 +10,8 @@ pub struct Attempt {
     /// What was changed in the command.
     pub conf: Conf,
     pub exit_status: i32,
+    /// Spark jobs that failed, which a driver may go on past.
+    pub failed_jobs: u64,
     /// Of the whole command.
     pub wall_ms: i64,
     /// The executors', as held.

@@ -8,6 +8,8 @@ pub struct Submission {
     pub stated: Vec<Stated>,
     /// Options after the application's file, which go to the application and not to Spark.
     pub misplaced: Vec<Stated>,
+    /// Options that `spark-submit` refuses, each with the reason as its value.
+    pub refused: Vec<Stated>,
     /// The application's file, where the input names one.
     pub application: Option<String>,
     pub is_python: bool,

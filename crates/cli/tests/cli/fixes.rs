@@ -99,3 +99,14 @@ fn a_fix_stays_within_the_limits() {
         serde_json::json!({})
     );
 }
+
+#[test]
+fn a_rewritten_script_keeps_its_references_and_loses_its_secrets() {
+    let script = "PW=abc12\nexport DB_PASSWORD=$(vault read x)\nspark-submit --executor-memory 1g --conf spark.a.password=$PW \\\n --conf spark.b.password=postgres --jars postgresql.jar \\\n --conf spark.c.secret=\"$SECRET\" --conf spark.security.credentials.hive.enabled=false job.py --token \"$TOKEN\" -password xyz98\n";
+    let expected =
+        script.replace("abc12", "*****").replace("=postgres", "=*****").replace("xyz98", "*****");
+    assert_eq!(
+        piped(&[&recording("small-heap-hash-join"), "--rewrite", "-"], script.as_bytes()).ok(),
+        expected
+    );
+}

@@ -192,18 +192,24 @@ fn what_is_not_spark_submit_is_refused() {
 
 #[test]
 fn tune_claims_a_win_only_when_the_repeats_show_one() {
-    let recordings = [("slow", "skewed-join"), ("fast", "healthy-sql")];
+    let recordings =
+        [("slow", "skewed-join"), ("fast", "healthy-sql"), ("bad", "small-heap-hash-join")];
     let tune = |script| {
         let stand = Stand::new(script, &recordings);
         let result = stand
             .run(&["tune", "--for", "cost", "--runs", "6", "--format", "json"], &["job.py"])
             .json();
-        assert!((3..=6).contains(&stand.runs()));
+        assert!((2..=6).contains(&stand.runs()));
         result
     };
     let won = tune(r#"case "$*" in *forceOptimize*) play fast;; *) play slow;; esac"#);
     assert_eq!(won["conf"]["spark.sql.adaptive.forceOptimizeSkewedJoin"], "true", "{won}");
-    for script in ["play slow", "if [ $(wc -l < runs) = 3 ]; then play fast; else play slow; fi"] {
+    for script in [
+        "play slow",
+        "if [ $(wc -l < runs) = 2 ]; then play fast; else play slow; fi",
+        "if [ $(wc -l < runs) = 1 ]; then play slow; else play fast; fi",
+        r#"case "$*" in *forceOptimize*) play bad;; *) play slow;; esac"#,
+    ] {
         let result = tune(script);
         assert!(
             result["conclusion"].as_str().unwrap().starts_with("No win")
@@ -211,4 +217,13 @@ fn tune_claims_a_win_only_when_the_repeats_show_one() {
             "{result}"
         );
     }
+}
+
+#[test]
+fn input_that_a_retry_would_lack_is_refused_before_any_run() {
+    let stand = small_heap();
+    let rows = fs::File::open(stand.0.path().join("script")).unwrap();
+    let output = stand.command(&["run", "--retry", "1"], SMALL).stdin(rows).output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(said.contains("only the first run") && !stand.0.path().join("runs").exists());
 }

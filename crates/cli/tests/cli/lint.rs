@@ -90,6 +90,8 @@ fn each_fault_is_one_finding_and_its_fix_passes() {
         ("3.5", "spark.executor.extraJavaOptions=-XX:+UseG1GC~-XX:+UseParallelGC", "critical"),
         ("3.5", "spark.executor.extraJavaOptions=-Xmx8g", "critical"),
         ("3.5", "spark.task.maxFailures=100", "warning"),
+        ("3.5", "spark.serializer=kryo", "critical"),
+        ("3.5", "spark.io.compression.codec=gzip", "critical"),
     ] {
         let (flags, (key, _)) = (["--spark-version", version], pairs.split_once('=').unwrap());
         let report = lint(&with_conf(pairs), &flags);
@@ -220,5 +222,19 @@ fn damaged_scripts_never_panic() {
         }
         let ran = piped(&["lint", "-", "--max-memory", "1g"], words.join(" ").as_bytes());
         assert!([0, 2].contains(&ran.status), "{}", ran.stderr);
+    }
+}
+
+#[test]
+fn an_option_that_spark_submit_refuses_is_an_error() {
+    for (command, expected) in [
+        (
+            "spark-submit --exector-memory 4g --num-executors 3 a.jar",
+            &["critical --exector-memory"][..],
+        ),
+        ("spark-submit --conf spark.task.cpus = 1 --num-executors 3 a.jar", &["critical --conf"]),
+        ("spark-sql --num-executors 4; echo 'a;b' # it's; done", &[]),
+    ] {
+        assert_eq!(problems_in(&lint(command, &[])), expected, "{command}");
     }
 }

@@ -118,7 +118,8 @@ fn hold_memory(settings: &Settings, fix: &mut Fix, limits: Limits) {
         let lesser = (1..64).rev().map(|part| wanted / 64 * part / STEP * STEP);
         match lesser.take_while(|bytes| *bytes > now.unwrap_or(0)).find(fits) {
             Some(bytes) => _ = fix.conf.insert(key.into(), spell_bytes(bytes)),
-            None => _ = fix.conf.remove(key),
+            // The other settings count on this memory.
+            None => fix.conf.clear(),
         }
         fix.advice.push(format!(
             "{key} should be {}, which is more than the limit of {} allows.",

@@ -33,7 +33,10 @@ pub(crate) fn more_partitions(facts: &StageFacts, factor: i64) -> Fix {
     let is_below = |key| bytes > 0 && settings.size(key).is_some_and(|now| size < now);
     let mut set = |key: &str, value: String| _ = fix.conf.insert(key.into(), value);
     match (stage.sql_execution, reads_shuffle) {
-        (Some(_), true) if !is_fixed_in_code(facts) => {
+        (Some(_), true)
+            if !is_fixed_in_code(facts)
+                && (settings.is_on(ADAPTIVE) || settings.count(PARTITIONS) == Some(tasks)) =>
+        {
             let merges = settings.is_on(ADAPTIVE)
                 && settings.is_on("spark.sql.adaptive.coalescePartitions.enabled");
             let key =

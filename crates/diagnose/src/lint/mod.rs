@@ -18,7 +18,7 @@ mod checks {
 use std::cmp::Reverse;
 
 use sparkwhy_model::Run;
-use sparkwhy_report::{Application, Report, SCHEMA_VERSION, Severity, human};
+use sparkwhy_report::{Application, Conf, Finding, Report, SCHEMA_VERSION, Severity, human};
 use sparkwhy_settings::{Settings, Stated, Submission};
 
 use crate::Limits;
@@ -113,13 +113,7 @@ fn report(subject: &Subject) -> Report {
             spark_version: Some(subject.version.to_string()),
             ..Application::default()
         },
-        // Later entries win, so the gravest finding has the last word on a key.
-        conf: findings
-            .iter()
-            .rev()
-            .filter(|finding| finding.severity > Severity::Info)
-            .flat_map(|finding| finding.fix.conf.clone())
-            .collect(),
+        conf: merged(subject, &findings),
         findings,
         memory: subject.memory(),
         not_checked: not_checked(subject),
@@ -127,6 +121,19 @@ fn report(subject: &Subject) -> Report {
         sources,
         ..Report::default()
     }
+}
+
+/// The gravest finding has the last word on a key. A value that one cure brings in, such as that of a
+/// misspelt key, can need a cure of its own.
+fn merged(subject: &Subject, findings: &[Finding]) -> Conf {
+    let grave = findings.iter().rev().filter(|finding| finding.severity > Severity::Info);
+    let mut conf: Conf = grave.flat_map(|finding| finding.fix.conf.clone()).collect();
+    if !conf.is_empty() {
+        let mut left = problems_of(&subject.settings.with(&conf), subject.target.limits);
+        left.retain(|problem| problem.key.as_ref().is_some_and(|key| conf.contains_key(key)));
+        conf.extend(left.into_iter().flat_map(|problem| problem.fix.conf));
+    }
+    conf
 }
 
 fn not_checked(subject: &Subject) -> Vec<String> {

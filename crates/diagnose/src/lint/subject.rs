@@ -64,6 +64,11 @@ impl<'a> Subject<'a> {
         self.settings.size(key).filter(|_| self.states(key))
     }
 
+    /// It sizes the driver itself, and takes values that Spark does not.
+    pub fn is_on_databricks(&self) -> bool {
+        self.in_force.keys().any(|key| key.starts_with("spark.databricks."))
+    }
+
     pub fn is_local(&self) -> bool {
         self.settings.manager() == Some(Manager::Local)
     }

@@ -58,7 +58,7 @@ const FORMS: &[Form] = &[
     // After a colon, prose is as likely as a secret: "ExpiredToken: The token has expired".
     form(
         SECRET_WORDS,
-        r#"(?i-u:passw(?:or)?d|pwd)["']?: ?([^ \t\n,;)"']+)|NAME["']?: ?([^ \t\n,;)"']{24,}|[^ \t\n,;)"']*[0-9_][^ \t\n,;)"']*)|--[A-Za-z-]*NAME(?: +([^ \t\n-][^ \t\n]*)|["'], ?["']([^"'\n]+))"#,
+        r#"(?i-u:passw(?:or)?d|pwd)["']?: ?([^ \t\n,;)"']+)|NAME["']?: ?([^ \t\n,;)"']{24,}|[^ \t\n,;)"']*[0-9_][^ \t\n,;)"']*)|(?:--| -)[A-Za-z-]*NAME(?: +([^ \t\n-][^ \t\n]*)|["'], ?["']([^"'\n]+))"#,
     ),
     form(&["</"], r"<[A-Za-z_-]*NAME>([^<]+)</|NAME</name>[ \t\n]*<value>([^<]+)<"),
     form(

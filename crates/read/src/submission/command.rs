@@ -58,7 +58,7 @@ pub(super) fn parse(source: &str, command: &[Word]) -> Parsed {
         is_python: launcher.rsplit('/').next().is_some_and(|name| name.starts_with("pyspark")),
         ..Submission::default()
     };
-    let (mut overriding, mut words) = (Vec::new(), command.iter().enumerate().skip(1));
+    let (mut overriding, mut words) = (Vec::new(), command.iter().enumerate().skip(1).peekable());
     while let Some((place, Word { text, line })) = words.next() {
         let (option, attached) =
             text.split_once('=').map_or((&**text, None), |(option, value)| (option, Some(value)));
@@ -67,11 +67,38 @@ pub(super) fn parse(source: &str, command: &[Word]) -> Parsed {
         let is_sparks = submission.application.is_none();
         let mut problem =
             |what: &str| submission.problems.push(format!("Line {line} of {source}: {what}."));
+        let state = |key: &str, value: &str| Stated {
+            key: key.into(),
+            value: value.into(),
+            source: source.into(),
+            line: Some(*line),
+        };
         if !is_conf && key.is_none() && !(is_sparks && OTHER_OPTIONS.contains(&option)) {
             match () {
                 () if !is_sparks || SWITCHES.contains(&option) => {}
                 () if text.starts_with('-') && is_submit => {
-                    problem(&format!("spark-submit has no option {option}, and will refuse it"))
+                    let known = OPTIONS
+                        .iter()
+                        .map(|(name, _)| name)
+                        .chain(OTHER_OPTIONS)
+                        .chain(&["--conf"]);
+                    let nearest = known
+                        .min_by_key(|name| {
+                            strsim::damerau_levenshtein(
+                                name,
+                                &option[..option.floor_char_boundary(40)],
+                            )
+                        })
+                        .unwrap_or(&"--conf");
+                    submission.refused.push(state(
+                        option,
+                        &format!("spark-submit has no such option; the nearest is {nearest}."),
+                    ));
+                    words.next_if(|(place, next)| {
+                        attached.is_none()
+                            && !next.text.starts_with('-')
+                            && place + 1 < command.len()
+                    });
                 }
                 // It may hold options or the application, so what follows still counts.
                 () if text.starts_with('$') && !text.contains(['/', '.']) => {
@@ -87,12 +114,6 @@ pub(super) fn parse(source: &str, command: &[Word]) -> Parsed {
         }
         let value = attached.or_else(|| Some(&words.next()?.1.text)).unwrap_or_default();
         let place = place + usize::from(attached.is_none());
-        let state = |key: &str, value: &str| Stated {
-            key: key.into(),
-            value: value.into(),
-            source: source.into(),
-            line: Some(*line),
-        };
         match (key, value.split_once('=').filter(|_| is_conf)) {
             // An application may well have a --name or a --master of its own.
             (Some(_), _)
@@ -106,7 +127,15 @@ pub(super) fn parse(source: &str, command: &[Word]) -> Parsed {
                 submission.misplaced.push(state(key, value))
             }
             _ if is_conf && is_sparks => {
-                problem("--conf takes key=value, with no space around the sign")
+                submission
+                    .refused
+                    .push(state("--conf", "It takes key=value, with no space around the sign."));
+                if words
+                    .next_if(|(_, next)| next.text.starts_with('='))
+                    .is_some_and(|(_, sign)| sign.text == "=")
+                {
+                    words.next();
+                }
             }
             _ if option == "--properties-file" => {
                 properties_file = Some(value.to_owned());

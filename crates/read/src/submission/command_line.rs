@@ -78,15 +78,12 @@ impl std::fmt::Display for CommandLine {
         let mut previous = "";
         for word in &self.with(&secrets.collect()).words {
             // An option such as --password says that the next word is a secret.
-            let lead = if previous.starts_with("--") && !previous.contains('=') {
-                format!("{previous} ")
-            } else {
-                String::new()
-            };
-            let mut masked = format!("{lead}{}", word.replace(' ', "\u{1}"));
-            mask_forms(&mut masked, &mut |_| {});
-            let is_secret = masked.strip_prefix(&lead).is_none_or(|rest| rest == MASK);
-            let mut shown = if is_secret { MASK.to_owned() } else { word.clone() };
+            let is_option = previous.starts_with('-') && !previous.contains('=');
+            let lead = if is_option { format!(" {previous} ") } else { String::new() };
+            // A secret can hold spaces, and so can a word with several secrets.
+            let mut shown = format!("{lead}{}", word.replace(' ', "\u{1}"));
+            mask_forms(&mut shown, &mut |_| {});
+            let mut shown = shown.strip_prefix(&lead).unwrap_or(MASK).replace('\u{1}', " ");
             mask_forms(&mut shown, &mut |_| {});
             write!(formatter, "{}{}", if previous.is_empty() { "" } else { " " }, quoted(&shown))?;
             previous = if word.is_empty() { "''" } else { word };

@@ -78,7 +78,9 @@ fn parse(source: &str, text: &str) -> Result<Written, String> {
 fn secrets(submission: &Submission) -> impl Iterator<Item = &Stated> {
     let all = submission.stated.iter().chain(&submission.misplaced);
     all.filter(|one| {
-        !one.value.is_empty() && is_secret_setting(&one.key, || Some(one.value.clone()))
+        let is_a_choice =
+            ["", "true", "false"].contains(&&*one.value) || one.key.ends_with(".provider");
+        !is_a_choice && is_secret_setting(&one.key, || Some(one.value.clone()))
     })
 }
 

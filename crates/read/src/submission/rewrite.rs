@@ -46,13 +46,31 @@ pub(super) fn script(text: &str, conf: &Conf) -> Result<String, String> {
             ));
         }
     }
-    for secret in super::secrets(&after).filter(|secret| !secret.is_variable()) {
-        // A short value, such as `true`, can stand elsewhere and mean nothing.
-        let lead = if secret.value.len() < 6 { format!("{}=", secret.key) } else { String::new() };
-        text = text.replace(&format!("{lead}{}", secret.value), &format!("{lead}{MASK}"));
+    for secret in super::secrets(&after).filter(|secret| !secret.value.starts_with('$')) {
+        let (key, value) = (regex::escape(&secret.key), regex::escape(&secret.value));
+        let written = format!(r#"(?m)((?:{key}|(?:^|\s)\w+)=["']?){value}(["'\s;]|$)"#);
+        let written = Regex::new(&written).map_err(|error| error.to_string())?;
+        text = written.replace_all(&text, format!("${{1}}{MASK}${{2}}")).into_owned();
     }
-    mask_forms(&mut text, &mut |_| {});
-    Ok(text)
+    Ok(masked_around_references(&text))
+}
+
+/// A value that a variable or a command fills in shows no secret, and the script needs it.
+fn masked_around_references(text: &str) -> String {
+    let reference = Regex::new(r#"[="\s:](\$\([^\n)]*\)|\$\{[^\n}]*\}|\$\w+|`[^`\n]*`)"#)
+        .expect("a test compiles it");
+    let references = reference.captures_iter(text).filter_map(|found| Some(found.get(1)?.range()));
+    let (mut masked, mut copied) = (String::new(), 0);
+    for kept in references.chain(std::iter::once(text.len()..text.len())) {
+        // The quote that opens a reference is not a secret of its own.
+        let literal = text[copied..kept.start].trim_end_matches('"');
+        for mut part in [literal, &text[copied + literal.len()..kept.end]].map(str::to_owned) {
+            mask_forms(&mut part, &mut |_| {});
+            masked += &part;
+        }
+        copied = kept.end;
+    }
+    masked
 }
 
 fn only_command(text: &str) -> Result<(Submission, u32), String> {

@@ -16,6 +16,9 @@ static COMPUTED: LazyLock<Regex> =
 static VARIABLE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\$\{(\w+)(?:\[[@*]\])?(?::?[-=]([^{}]*))?\}|\$(\w+)"));
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)^([A-Za-z_]\w*)(\+?)=(.*)$"));
+/// Quotes, escapes and comments are matched so that a semicolon inside them is not.
+static SEMICOLON: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"'[^']*'|"(?s:\\.|[^"\\])*"|\\.|(?:^|\s)#.*|;"#));
 const DECLARATIONS: &[&str] = &["export", "local", "readonly", "declare", "-a", "-r"];
 /// Programs that name a launcher without running it.
 const MENTIONS: &[&str] = &["echo", "printf", "which", "command", "pip", "pip3", "import", "from"];
@@ -119,6 +122,9 @@ fn statements(text: &str) -> Result<Vec<Vec<Word>>, String> {
 }
 
 fn split(statement: &str, first_line: u32) -> Option<Vec<Word>> {
+    let statement = SEMICOLON.replace_all(statement, |found: &Captures| {
+        if &found[0] == ";" { " ; ".into() } else { found[0].to_owned() }
+    });
     let mut lexer = shlex::Shlex::new(statement.trim_end_matches(['\\', '\n']));
     let mut words = Vec::new();
     while let Some(text) = lexer.next() {

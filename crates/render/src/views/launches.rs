@@ -84,6 +84,9 @@ fn runs<'a>(
         [
             Span::from(human::count(number)),
             match attempt.exit_status {
+                0 if attempt.failed_jobs > 0 => {
+                    Tone::Warning.of(human::counted(attempt.failed_jobs, "failed job"))
+                }
                 0 => Tone::Good.of("succeeded"),
                 status => Tone::Bad.of(format!("exit {status}")),
             },

@@ -27,8 +27,10 @@ fn check(subject: &Subject) -> Vec<Draft> {
         ("spark.task.cpus", "spark.executor.cores"),
         ("spark.executor.cores", "spark.cores.max"),
         ("spark.dynamicAllocation.minExecutors", "spark.dynamicAllocation.maxExecutors"),
+        ("spark.dynamicAllocation.initialExecutors", "spark.dynamicAllocation.maxExecutors"),
+        ("spark.executor.instances", "spark.dynamicAllocation.maxExecutors"),
     ] {
-        let applies = !lesser.contains("dynamic")
+        let applies = !greater.contains("dynamic")
             || subject.settings.is_on("spark.dynamicAllocation.enabled");
         let counts = subject.stated_count(lesser).zip(subject.stated_count(greater));
         drafts.extend(counts.filter(|(low, high)| applies && low > high).map(|(low, high)| {

@@ -10,6 +10,8 @@ const THRESHOLDS: [&str; 2] =
 /// From a table's size on disk to its hash table and the serialized copy of that.
 const BROADCAST_GROWTH: i64 = 8;
 
+const LARGEST_BROADCAST: i64 = 8192 * MIB;
+
 pub(crate) const CHECK: Check = Check {
     id: "driver-limits",
     explanation: &[
@@ -22,8 +24,9 @@ pub(crate) const CHECK: Check = Check {
 };
 
 fn check(subject: &Subject) -> Vec<Draft> {
-    let Some(driver) = subject.settings.size("spark.driver.memory").filter(|heap| *heap >= MIB)
-    else {
+    let Some(driver) = subject.settings.size("spark.driver.memory").filter(|heap| {
+        *heap >= MIB && (subject.states("spark.driver.memory") || !subject.is_on_databricks())
+    }) else {
         return Vec::new();
     };
     let results = subject.stated_bytes(RESULTS).filter(|limit| *limit == 0 || *limit > driver || *limit == driver && subject.states("spark.driver.memory")).map(|limit| {
@@ -35,11 +38,12 @@ fn check(subject: &Subject) -> Vec<Draft> {
         .stated_bytes("spark.executor.memory")
         .filter(|_| !subject.is_local())
         .map_or(driver, |executor| executor.min(driver));
-    let most = (heap / BROADCAST_GROWTH / MIB).max(10) * MIB;
+    let most =
+        (heap.min(LARGEST_BROADCAST * BROADCAST_GROWTH / 2) / BROADCAST_GROWTH / MIB).max(10) * MIB;
     let broadcasts = THRESHOLDS.into_iter().filter_map(|key| {
         let threshold = subject.stated_bytes(key).filter(|threshold| *threshold > most)?;
         let summary = format!(
-            "A broadcast table of {} on disk can take {} in memory, and the smaller heap has {}.",
+            "A broadcast table of {} on disk can take {} in memory. The smaller heap has {}, and Spark refuses any over 8 GiB.",
             human::bytes(threshold),
             human::bytes(threshold.saturating_mul(BROADCAST_GROWTH)),
             human::bytes(heap)

@@ -31,7 +31,7 @@ pub(crate) const CHECK: Check = Check {
 };
 
 fn check(subject: &Subject) -> Vec<Draft> {
-    let checks = [too_large, too_many_cores, thin_heap, crowded, python];
+    let checks = [too_large, large_driver, too_many_cores, thin_heap, crowded, python];
     checks.iter().filter(|_| !subject.is_local()).filter_map(|check| check(subject)).collect()
 }
 
@@ -55,6 +55,20 @@ fn too_large(subject: &Subject) -> Option<Draft> {
             .flag(HEAP, Severity::Critical, Cause::NoResources, Symptom::Stalled, summary)
             .setting(HEAP, heap.map(|heap| spell_bytes(heap * MIB))),
     )
+}
+
+fn large_driver(subject: &Subject) -> Option<Draft> {
+    let key = "spark.driver.memory";
+    let heap = subject
+        .stated_bytes(key)
+        .filter(|_| subject.settings.stated("spark.submit.deployMode") == Some("cluster"))?;
+    let most = subject.target.limits.memory.filter(|most| heap > *most)?;
+    let summary = format!(
+        "The driver's heap alone is {}; at most {} is to be had.",
+        human::bytes(heap),
+        human::bytes(most)
+    );
+    Some(subject.flag(key, Severity::Critical, Cause::NoResources, Symptom::Stalled, summary))
 }
 
 fn too_many_cores(subject: &Subject) -> Option<Draft> {

@@ -50,7 +50,14 @@ fn mismatch(subject: &Subject) -> Option<Draft> {
         human::counted(partitions, "partition"),
         human::counted(slots, "slot")
     );
-    let draft = subject.flag(key, Severity::Warning, cause, Symptom::Idle, summary);
+    let is_a_guess = settings.is_on("spark.dynamicAllocation.enabled") && !subject.states(key);
+    let draft = subject.flag(
+        key,
+        if is_a_guess { Severity::Info } else { Severity::Warning },
+        cause,
+        Symptom::Idle,
+        summary,
+    );
     Some(draft.advising(["Aim at 100 to 200 MB in each, and at least two for each slot."]).setting(
         key,
         (cause == Cause::TooFewPartitions).then(|| slots.saturating_mul(2).to_string()),

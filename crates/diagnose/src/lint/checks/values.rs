@@ -5,6 +5,7 @@ use sparkwhy_settings::units::{
 use sparkwhy_settings::{DefaultValue, Entry, Form, Stated};
 
 use crate::draft::Draft;
+use crate::lint::subject::written_at;
 use crate::lint::{Check, Subject};
 
 const HEAPS: [&str; 2] = ["spark.executor.memory", "spark.driver.memory"];
@@ -30,17 +31,41 @@ fn check(subject: &Subject) -> Vec<Draft> {
         })?;
         refused(subject, stated, entry).or_else(|| unit_trap(subject, stated, entry))
     };
-    subject.stated().filter_map(of_key).collect()
+    let of_option = |option: &Stated| Draft {
+        location: written_at(subject.refused("", String::new()), option).location,
+        ..subject.refused(&option.key, option.value.clone())
+    };
+    subject
+        .submission
+        .refused
+        .iter()
+        .map(of_option)
+        .chain(subject.stated().filter_map(of_key))
+        .collect()
 }
 
 fn refused(subject: &Subject, stated: &Stated, entry: Entry) -> Option<Draft> {
     let (key, value) = (entry.key, stated.value.trim());
-    let is_no_share = SHARES.contains(&key)
-        && value.parse::<f64>().is_ok_and(|share| !(0.0..=1.0).contains(&share));
-    if entry.kind.accepts(value) && !is_no_share {
-        return None;
-    }
-    let wanted = if is_no_share { "a share from 0 to 1".into() } else { entry.kind.to_string() };
+    let wanted = match key {
+        "spark.sql.shuffle.partitions" if value == "auto" && subject.is_on_databricks() => {
+            return None;
+        }
+        _ if !entry.kind.accepts(value) => entry.kind.to_string(),
+        // Spark checks these only as it uses them.
+        _ if SHARES.contains(&key)
+            && value.parse::<f64>().is_ok_and(|share| !(0.0..=1.0).contains(&share)) =>
+        {
+            "a share from 0 to 1".into()
+        }
+        "spark.submit.deployMode" if !["client", "cluster"].contains(&value) => {
+            "client or cluster".into()
+        }
+        "spark.executor.cores" if value == "0" => "a whole number, above zero".into(),
+        "spark.serializer" if !value.contains('.') => {
+            "a class such as org.apache.spark.serializer.KryoSerializer".into()
+        }
+        _ => return None,
+    };
     let summary = format!("It takes {wanted}, not \"{}\".", human::excerpt(value, 60));
     // A recorded run got past it, so nothing read it.
     let draft = match subject.run {
