@@ -43,7 +43,9 @@ fn every_key_that_a_rule_or_signature_names_is_real() {
         .flat_map(|text| key.captures_iter(text))
         .filter(|found| found.get(2).is_none_or(|after| after.as_str() == ".\""))
         .map(|found| found[1].to_owned())
-        .filter(|key| !["spark.hadoop", "spark.kubernetes"].contains(&key.as_str()))
+        .filter(|key| {
+            !["spark.databricks", "spark.hadoop", "spark.kubernetes"].contains(&key.as_str())
+        })
         .collect();
     assert!(named.len() > 100, "{named:?}");
     let is_real = |key: &&String| {

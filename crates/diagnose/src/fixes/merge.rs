@@ -84,7 +84,8 @@ pub(crate) fn applicable(settings: &Settings, fix: &mut Fix, limits: Limits) {
             && Entry::history(key).next().is_some()
             && !settings.supports(key);
         // With no settings recorded, the default need not be what was in force.
-        !is_absent && (settings.is_empty() || !settings.has(key, value))
+        !is_absent
+            && (settings.is_empty() || lacks_a_unit(settings, key) || !settings.has(key, value))
     });
     hold_memory(settings, fix, limits);
     hold_executors(settings, fix, limits);
@@ -92,6 +93,11 @@ pub(crate) fn applicable(settings: &Settings, fix: &mut Fix, limits: Limits) {
     if fix.conf.is_empty() {
         fix.arithmetic.clear();
     }
+}
+
+/// Parts of Spark read such a heap size as bytes, so it is never the same as one with a unit.
+fn lacks_a_unit(settings: &Settings, key: &str) -> bool {
+    key.ends_with(".memory") && settings.number(key).is_some()
 }
 
 fn hold_memory(settings: &Settings, fix: &mut Fix, limits: Limits) {
