@@ -61,7 +61,8 @@ RECORDED_LOGS = {path.parent.name: path for path in sorted(RECORDINGS.glob("*/ev
 PUBLIC_LOGS = dict(single_file_public_logs())
 LOGS = RECORDED_LOGS | PUBLIC_LOGS
 
-for_every_log = pytest.mark.parametrize("name", LOGS)
+# The scope makes one log's tests run together, so that the server loads it once.
+for_every_log = pytest.mark.parametrize("name", LOGS, scope="module")
 
 
 @dataclass
@@ -107,7 +108,8 @@ def applications(folder):
 def spark(folder, applications):
     """`spark(name, path)` is the server's answer about one log."""
     ids = [application.id for application in applications.values()]
-    settings = RETAIN_EVERYTHING | {"spark.history.retainedApplications": str(len(ids))}
+    # Each application that the server holds slows the loading of the next.
+    settings = RETAIN_EVERYTHING | {"spark.history.retainedApplications": "2"}
     with history_server("4.3.0", folder, ids, settings=settings) as server:
         yield lambda name, path: server.get(f"{applications[name].rest_path}/{path}")
 
