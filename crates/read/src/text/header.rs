@@ -54,8 +54,8 @@ impl<'a> Header<'a> {
                     - bytes[..letter].iter().rev().take(LONGEST_LEVEL).take_while(in_word).count();
                 let end = letter
                     + bytes[letter..].iter().take(LONGEST_LEVEL + 1).take_while(in_word).count();
-                Some((start, end, kind_of(&bytes[start..end])?))
-                    .filter(|_| start == 0 || bytes[start - 1] != b'.')
+                let kind = kind_of(&bytes[start..end])?;
+                (start == 0 || bytes[start - 1] != b'.').then_some((start, end, kind))
             })?;
         let (before, after) = (&line[..start], &line[end..]);
         let is_header = match before.bytes().position(|byte| byte == b':') {

@@ -30,7 +30,7 @@ pub fn executors(executors: &[ExecutorRow]) -> Document {
             } else {
                 String::new()
             }),
-            time(Some(executor.total_duration).filter(|_| executor.total_tasks > 0)),
+            time((executor.total_tasks > 0).then_some(executor.total_duration)),
             time(Some(executor.total_gc_time)),
             size(executor.total_input_bytes.saturating_add(executor.total_shuffle_read)),
             size(executor.peak_memory_metrics.get("JVMHeapMemory")),

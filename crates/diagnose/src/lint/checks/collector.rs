@@ -55,11 +55,10 @@ fn of_side(subject: &Subject, side: &str) -> Option<Draft> {
     };
     let draft = match chosen[..] {
         [(one, ..), (other, ..), ..] => {
-            return Some(
+            return subject.run.is_none().then(|| {
                 subject
-                    .refused(&key, format!("The JVM does not start with both {one} and {other}.")),
-            )
-            .filter(|_| subject.run.is_none());
+                    .refused(&key, format!("The JVM does not start with both {one} and {other}."))
+            });
         }
         [(name, first, last)] if java > *last || is_certain && java < *first => {
             warn(format!("JDK {java} has no {name}."))

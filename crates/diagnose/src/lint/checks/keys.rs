@@ -80,8 +80,7 @@ fn outdated(subject: &Subject, stated: &Stated) -> Option<Draft> {
             )),
         };
         // A vendor's release can have keys that Spark's of that number lacks.
-        return Some(instead(subject, draft, stated, successor()))
-            .filter(|_| subject.run.is_none());
+        return subject.run.is_none().then(|| instead(subject, draft, stated, successor()));
     };
     let draft = match entry.status {
         Status::Current | Status::Internal => return None,

@@ -110,12 +110,11 @@ fn unit_trap(subject: &Subject, stated: &Stated, entry: Entry) -> Option<Draft> 
             let summary = format!(
                 "Parts of Spark read a heap size with no unit as {number} bytes, and do not start."
             );
-            return Some(
+            return subject.run.is_none().then(|| {
                 subject
                     .refused(key, summary)
-                    .setting(key, format!("{number}{}", if number < 256 { "g" } else { "m" })),
-            )
-            .filter(|_| subject.run.is_none());
+                    .setting(key, format!("{number}{}", if number < 256 { "g" } else { "m" }))
+            });
         }
         Form::Bytes { bare: MIB, .. } if number >= MIB && !HEAPS.contains(&key) => {
             (human::bytes(number.saturating_mul(MIB)), Some(spell_bytes(number)))
