@@ -67,8 +67,9 @@ fn a_fingerprint_survives_other_ids_and_line_numbers() {
 
 #[test]
 fn stopping_a_stream_cancels_its_batch_and_is_no_failure() {
-    let logs = recording("fixed/windows-never-closed");
-    for input in [format!("{logs}/driver.log.zst"), logs] {
-        assert_eq!(json(&[&input])["application"]["outcome"], "succeeded", "{input}");
+    for logs in ["fixed/windows-never-closed", "rush-hour-outruns-writer"].map(recording) {
+        for input in [format!("{logs}/driver.log.zst"), format!("{logs}/eventlog.zst"), logs] {
+            assert_eq!(json(&[&input])["application"]["outcome"], "succeeded", "{input}");
+        }
     }
 }

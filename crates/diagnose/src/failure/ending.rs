@@ -3,6 +3,7 @@
 use sparkwhy_model::{Process, RecordKind, Run, TextLog};
 use sparkwhy_report::{Cause, Outcome, OutcomeBasis, Side};
 
+use super::recorded::STOPPED_CONTEXT;
 use super::{Incident, Incidents, Origin};
 
 pub(crate) struct Ending<'a> {
@@ -178,6 +179,13 @@ fn standing(
         } else {
             Standing::Remark
         }),
+        // If that mattered to the job's own code, it prints the error itself.
+        () if after_stop
+            && record.kind < RecordKind::Error
+            && incident.mentions(&[STOPPED_CONTEXT]) =>
+        {
+            None
+        }
         () if incident.mentions(&["Job aborted due to stage failure"]) => Some(Standing::FailedJob),
         () if uncaught => Some(Standing::Uncaught),
         () if !incident.mentions(&["tream"])

@@ -3,6 +3,8 @@
 use sparkwhy_model::{EndReason, Job, Millis, Position, Run, Stage, StageStatus, TaskFailure};
 use sparkwhy_settings::Version;
 
+pub(super) const STOPPED_CONTEXT: &str = "Cannot call methods on a stopped SparkContext";
+
 pub(crate) struct Recorded<'a> {
     /// In order of occurrence.
     pub failures: Vec<Failure<'a>>,
@@ -114,7 +116,7 @@ fn is_cancellation(error: &str) -> bool {
 
 /// Stopping a stream cancels or interrupts its running batch, whose job group is the stream's run id.
 fn is_stream_stopping(run: &Run, error: &str) -> bool {
-    let stopped = ["cancelled", "InterruptedException", "Interrupt", "was stopped"]
+    let stopped = ["cancelled", "Interrupt", "was stopped", STOPPED_CONTEXT]
         .iter()
         .any(|word| error.contains(word));
     stopped && !run.streams.is_empty() && run.streams.values().all(|stream| stream.error.is_none())
@@ -126,9 +128,11 @@ fn of_job<'a>(run: &'a Run, job: &'a Job) -> Option<Failure<'a>> {
     // Adaptive execution cancels stages that a new plan does not need.
     let query_succeeded =
         || job.sql_execution.and_then(|id| run.sql.get(&id)).is_some_and(|sql| sql.succeeded());
-    if is_cancellation(error)
-        && (run.settings.version >= Some(Version(3, 4)) && query_succeeded()
-            || is_stream_stopping(run, error))
+    // A stream can submit one more batch as it is stopped, which then finds the context gone.
+    let is_late_batch = error.contains(STOPPED_CONTEXT)
+        && job.group.as_ref().is_some_and(|group| run.streams.contains_key(group));
+    if is_cancellation(error) && run.settings.version >= Some(Version(3, 4)) && query_succeeded()
+        || (is_cancellation(error) || is_late_batch) && is_stream_stopping(run, error)
     {
         return None;
     }
