@@ -62,6 +62,18 @@ impl<'a> Operators<'a> {
         self.includes(PYTHON)
     }
 
+    /// The lowest operator that calls a JVM function of the job's own.
+    pub fn own_code(&self) -> Option<Node<'a>> {
+        self.nodes().rfind(|node| {
+            node.is(&["MapElements", "MapPartitions", "MapGroups", "TypedFilter"])
+                || node.says(&["UDF", "Udf"])
+        })
+    }
+
+    pub fn is_plain_sql(&self) -> bool {
+        self.own_code().is_none() && !self.nodes.is_empty()
+    }
+
     pub fn reads_jdbc(&self) -> bool {
         self.includes(&["JDBC", "Jdbc"])
     }

@@ -38,7 +38,9 @@ impl Price {
             Harm::Cores => {
                 let freed = before.held_ms.saturating_sub(after.held_ms);
                 let share = ratio(freed, before.held_ms);
-                let is_session = length(facts.timeline.idle.iter()) > 0;
+                // A notebook's next cell may need the slots; a stream's next batch is like its last.
+                let is_session =
+                    length(facts.timeline.idle.iter()) > 0 && facts.run.streams.is_empty();
                 let is_grave = share >= WARNING_SHARE_OF_CORES
                     && freed >= if is_session { LEAST_CORE_MS_OF_A_SESSION } else { LEAST_CORE_MS };
                 (

@@ -9,7 +9,8 @@ use crate::Checks;
 use crate::cases::Case;
 
 /// Each set, and the share of its faults that must be named.
-const SETS: &[(&str, f64)] = &[("slow", 0.95), ("slow-second", 0.85), ("slow-third", 0.85)];
+const SETS: &[(&str, f64)] =
+    &[("slow", 0.95), ("slow-second", 0.85), ("slow-third", 0.85), ("slow-fourth", 0.85)];
 const LARGEST_PREDICTION_ERROR: f64 = 0.2;
 const LARGEST_REPLAY_ERROR: f64 = 0.05;
 

@@ -16,7 +16,7 @@ pub(crate) const RULE: Rule = Rule {
     explanation: &[
         "With half of the slots or fewer, a replay takes no more than 10% longer.",
         "It is a warning where that frees half of the slot time held, and a minute of it, or an \
-         hour in a notebook or stream. Beside a fault that costs time it is information, since \
+         hour in a notebook. Beside a fault that costs time it is information, since \
          curing that may put the slots to use.",
     ],
     depth: Depth::Activity,

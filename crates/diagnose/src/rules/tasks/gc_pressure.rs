@@ -2,10 +2,11 @@ use sparkwhy_model::Metric;
 use sparkwhy_report::{Activity, Cause, Confidence, Symptom, Unit, human};
 
 use crate::draft::Draft;
-use crate::facts::{Facts, StageFacts, ratio};
+use crate::facts::{Facts, Heap, StageFacts, ratio};
 use crate::rules::{Check, Depth, Rule};
 
 const LITTLE: f64 = 0.25;
+const MUCH: f64 = 0.5;
 
 pub(crate) const RULE: Rule = Rule {
     id: "gc-pressure",
@@ -14,8 +15,8 @@ pub(crate) const RULE: Rule = Rule {
         "A stage's tasks spend more than 15% of their time in garbage collection.",
         "As for spill, too many cores or a large cache are named where they crowd the heap. If \
          Spark itself holds little there, neither in execution memory nor in a cache, the job's \
-         own objects are what is left. Otherwise the cause is unknown, and more memory cures only \
-         one of the candidates.",
+         own objects are what is left, provided that GC takes 30% or half of the heap survives a \
+         full collection. Otherwise the cause is unknown, and more memory cures only one of the candidates.",
         "The replay takes off the GC time above 5%.",
     ],
     depth: Depth::Layout,
@@ -43,7 +44,7 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
             Draft::new(Cause::CacheThrash, Symptom::HighGc, Confidence::Medium, format!("{paused} The stage holds a cache of objects on the heap."))
                 .advising(["Cache fewer columns or rows, or persist in serialized form or with DISK_ONLY."])
         }
-        () if !caches() && spark_holds_little(stage) && share > 2.0 * facts.thresholds.gc_pressure => {
+        () if !caches() && spark_holds_little(stage) && (share > 2.0 * facts.thresholds.gc_pressure || much_survives(stage)) => {
             Draft::new(Cause::UserMemory, Symptom::HighGc, Confidence::Medium, format!("{paused} Spark holds next to nothing there, so the objects are the job's own."))
                 .advising(["Hold less at once in the task's code: stream through the partition, and use arrays of primitives rather than boxed collections.", look])
 .with(crate::fixes::memory::roomier_heap(facts.run))
@@ -61,6 +62,14 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
             .in_stage(stage)
             .cured_as(stage.without(stage.excess_gc())),
     )
+}
+
+/// Then the pauses come from objects that are kept, not from a high rate of short-lived ones.
+fn much_survives(stage: &StageFacts) -> bool {
+    stage
+        .executors()
+        .filter_map(|executor| Heap::of_executor(stage.run, &executor.id))
+        .any(|heap| heap.gc.full.last().is_some_and(|full| heap.occupancy(full) > MUCH))
 }
 
 fn spark_holds_little(stage: &StageFacts) -> bool {

@@ -2,7 +2,7 @@ use sparkwhy_model::Metric;
 use sparkwhy_report::{Activity, Cause, Confidence, Symptom, Unit, human};
 
 use crate::draft::Draft;
-use crate::facts::{Facts, StageFacts};
+use crate::facts::{Cache, Facts, StageFacts};
 use crate::rules::{Check, Depth, Rule};
 
 const SERIALIZER: &str = "spark.serializer";
@@ -15,30 +15,52 @@ pub(crate) const RULE: Rule = Rule {
     causes: &[Cause::SlowSerializer],
     explanation: &[
         "An RDD job shuffles many objects with Java serialization, and the stages on both sides \
-         are busy on the CPU.",
+         are busy on the CPU; or it rereads them from a cache that is serialized or on disk.",
         "SQL and Python shuffles do not use that serializer, and pairs of primitives or strings \
          get Kryo by themselves. Spark does not time serialization, so the rule needs records of \
          20 bytes or more, and 1 to 50 µs of CPU for each.",
-        "The replay takes half of the CPU time off both stages.",
+        "The replay takes half of the CPU time off those stages.",
     ],
     depth: Depth::Layout,
-    check: Check::Stage(check),
+    check: Check::Stages(check),
 };
 
-fn check(facts: &Facts, reader: &StageFacts) -> Option<Draft> {
-    let uses_java =
-        facts.run.settings.stated(SERIALIZER).is_none_or(|class| class.contains("JavaSerializer"));
-    let totals = &reader.stage.totals;
-    let records = Some(totals[Metric::ShuffleReadRecords])
-        .filter(|records| uses_java && *records >= FEWEST_RECORDS)?;
-    if totals.shuffle_read_bytes() / records < SMALLEST_OBJECT
-        || reader.operators().includes(&["Exchange", "ShuffledRowRDD", "Python"])
+fn check(facts: &Facts, stages: &[&StageFacts]) -> Vec<Draft> {
+    if facts.run.settings.stated(SERIALIZER).is_some_and(|class| !class.contains("JavaSerializer"))
     {
+        return Vec::new();
+    }
+    let of_serialized_caches: foldhash::HashSet<_> = Cache::all(facts)
+        .filter(|cache| !cache.rdd.level.deserialized)
+        .flat_map(|cache| cache.readers)
+        .map(|reader| reader.stage.key)
+        .collect();
+    stages
+        .iter()
+        .filter_map(|stage| {
+            in_reader(facts, stage, of_serialized_caches.contains(&stage.stage.key))
+        })
+        .collect()
+}
+
+fn in_reader(facts: &Facts, reader: &StageFacts, has_serialized_cache: bool) -> Option<Draft> {
+    if reader.operators().includes(&["Exchange", "ShuffledRowRDD", "Python"]) {
+        return None;
+    }
+    let totals = &reader.stage.totals;
+    let (records, bytes, route) = match totals[Metric::ShuffleReadRecords] {
+        0 if has_serialized_cache => {
+            (totals[Metric::InputRecords], totals[Metric::InputBytes], "come from a cache")
+        }
+        shuffled => (shuffled, totals.shuffle_read_bytes(), "cross a shuffle"),
+    };
+    if records < FEWEST_RECORDS || bytes / records < SMALLEST_OBJECT {
         return None;
     }
     let stages: Vec<_> = reader
         .writers()
         .into_iter()
+        .filter(|_| totals[Metric::ShuffleReadRecords] > 0)
         .filter_map(|writer| facts.about(writer))
         .chain(facts.stage(reader.stage.key))
         .collect();
@@ -50,14 +72,14 @@ fn check(facts: &Facts, reader: &StageFacts) -> Option<Draft> {
         return None;
     }
     let summary = format!(
-        "{} cross a shuffle in Java's serialization, at {} and {micros:.0} µs of CPU each.",
+        "{} {route} in Java's serialization, at {} and {micros:.0} µs of CPU each.",
         human::counted(records, "object"),
-        human::bytes(totals.shuffle_read_bytes() / records)
+        human::bytes(bytes / records)
     );
     let draft = Draft::new(Cause::SlowSerializer, Symptom::Slow, Confidence::Low, summary)
         .or(&[Cause::SlowUdf])
-        .showing([reader.evidence("shuffle records read", records, Unit::Count)])
-        .advising(["Use Kryo, and register the shuffled classes in spark.kryo.classesToRegister. A Dataset needs neither."])
+        .showing([reader.evidence("records read", records, Unit::Count)])
+        .advising(["Use Kryo, and register their classes in spark.kryo.classesToRegister. A Dataset needs neither."])
         .setting(SERIALIZER, "org.apache.spark.serializer.KryoSerializer".to_owned());
     let draft = stages.iter().fold(draft, |draft, stage| {
         draft.cured_as(stage.without(stage.spending()[Activity::Compute] / 2))

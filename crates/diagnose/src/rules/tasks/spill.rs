@@ -30,7 +30,8 @@ pub(crate) const RULE: Rule = Rule {
          skewed.",
         "Spark does not time spills. The replay takes off 1 s for each 400 MB in memory and each \
          100 MB on disk, and 4 µs for each group that an aggregation had to sort, up to two thirds \
-         of the stage; and the GC time above the usual.",
+         of the stage; and the GC time above the usual. In plain SQL that uses no store, it also \
+         takes off the spills' share of the time off the CPU.",
     ],
     depth: Depth::Layout,
     check: Check::Stage(check),
@@ -83,7 +84,9 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
         .nodes()
         .filter_map(|node| Some((node.metric("spill size").filter(|bytes| *bytes > 0)?, node)))
         .max_by_key(|(bytes, _)| *bytes);
-    let cost = stage.spending()[Activity::Spill].saturating_add(stage.excess_gc());
+    let cost = stage.spending()[Activity::Spill]
+        .saturating_add(stage.excess_gc())
+        .saturating_add(wait_in_spills(stage));
     Some(
         draft
             .at(spiller.map(|(_, node)| node))
@@ -95,6 +98,14 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
                 stage.evidence("disk spilled", disk, Unit::Bytes),
             ]),
     )
+}
+
+/// With no store and no function of the job's own, tasks wait only for a core or the local disk.
+fn wait_in_spills(stage: &StageFacts) -> i64 {
+    let spending = stage.spending();
+    let (spill, wait) = (spending[Activity::Spill], spending[Activity::Waiting]);
+    let work = spill.saturating_add(spending[Activity::Compute]);
+    if stage.operators().is_plain_sql() { (wait as f64 * ratio(spill, work)) as i64 } else { 0 }
 }
 
 /// Whether other tasks or the cache take the memory that a task lacks.

@@ -117,12 +117,9 @@ fn in_python(stage: &StageFacts, by_row: bool, micros: f64, rows: i64) -> Option
 
 fn in_jvm(stage: &StageFacts, rows: i64) -> Option<Draft> {
     let operators = stage.operators();
-    let own_code = operators.nodes().rfind(|node| {
-        node.is(&["MapElements", "MapPartitions", "MapGroups", "TypedFilter"])
-            || node.says(&["UDF", "Udf"])
-    });
+    let own_code = operators.own_code();
     let micros = stage.micros_each(Activity::Compute, rows);
-    let is_plain_sql = own_code.is_none() && operators.nodes().next().is_some();
+    let is_plain_sql = operators.is_plain_sql();
     let parses_text = is_plain_sql
         && operators.scan().is_some_and(|scan| scan.is(&["csv", "json", "xml", "text"]));
     // A row can be a whole file.
