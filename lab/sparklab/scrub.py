@@ -26,6 +26,8 @@ def scrub(log: bytes, version: str, run_folder: Path) -> bytes:
     # Short names are also ordinary words, so each is replaced only where logs put such names.
     host, user = re.escape(platform.node()), re.escape(getpass.getuser())
     patterns = {
+        # A plan cuts a long list of paths short, at any character.
+        rf"{re.escape(str(run_folder.parent))}/sparklab[\w-]*(?=\.\.\.)": "/srv/jobs",
         rf"{re.escape(str(Path.home()))}\b": f"/home/{USER}",
         rf'(?<=[\d"]@){host}\b|(?<![\w/.-]){host}(?=/\d)': "node",
         rf"(?:(?<=hsperfdata_)|(?<=user=)|(?<=owner=)|(?<=user\.name=)){user}\b": USER,
