@@ -1,6 +1,6 @@
 //! Each query's plan, indexed on first use so that a look-up costs the same in a plan of any size.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 use sparkwhy_model::{PlanNode, Run, SqlExecution, Stage};
@@ -11,7 +11,7 @@ const WRITE_METRIC: &str = "shuffle bytes written";
 
 pub(crate) struct Plans<'a> {
     run: &'a Run,
-    indexes: HashMap<u64, OnceCell<PlanIndex<'a>>>,
+    indexes: HashMap<u64, OnceLock<PlanIndex<'a>>>,
 }
 
 /// Exchanges cut a plan into the pieces that stages run.
@@ -32,7 +32,7 @@ pub(super) struct PlanIndex<'a> {
 
 impl<'a> Plans<'a> {
     pub fn of(run: &'a Run) -> Self {
-        Self { run, indexes: run.sql.keys().map(|id| (*id, OnceCell::new())).collect() }
+        Self { run, indexes: run.sql.keys().map(|id| (*id, OnceLock::new())).collect() }
     }
 
     pub(super) fn of_stage(&self, stage: &Stage) -> Option<&PlanIndex<'a>> {

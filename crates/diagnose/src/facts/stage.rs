@@ -1,4 +1,4 @@
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use serde_json::Value;
 use sparkwhy_model::{Executor, Extent, Measure, Metric, Run, Stage};
@@ -31,8 +31,8 @@ pub(crate) struct StageFacts<'a> {
     /// It is among the first of the run, in which JVMs load classes and compile code.
     pub is_cold: bool,
     plans: &'a Plans<'a>,
-    operators: OnceCell<Operators<'a>>,
-    spending: OnceCell<Spending>,
+    operators: OnceLock<Operators<'a>>,
+    spending: OnceLock<Spending>,
 }
 
 /// Zero where the denominator is.
@@ -73,10 +73,10 @@ impl<'a> StageFacts<'a> {
             is_cold: timeline.between_stages.overlap((timeline.interval.0, start))
                 >= start.saturating_sub(timeline.interval.0) - COLD_MS
                 && run.extent == Extent::Whole,
-            spending: OnceCell::new(),
+            spending: OnceLock::new(),
             wall_share,
             ratios: ratios(stage),
-            operators: OnceCell::new(),
+            operators: OnceLock::new(),
         }
     }
 

@@ -6,18 +6,21 @@ mod price;
 
 use std::cmp::Reverse;
 
+use rayon::prelude::*;
 use sparkwhy_report::{Finding, Ignored, Retry, Severity, human};
 
 use crate::Config;
 use crate::draft::Harm;
 use crate::facts::{Facts, StageFacts};
-use crate::rules::{self, Check};
+use crate::rules::{self, Check, Rule};
 use faults::{Fault, Faults};
 use price::Price;
 
 /// Stages of one name that together take less than this share, and less than a minute, are not examined.
 const LEAST_SHARE_EXAMINED: f64 = 0.01;
 const LEAST_MS_EXAMINED: f64 = 60_000.0;
+/// Below this, starting threads takes longer than the rules do.
+const FEWEST_STAGES_FOR_THREADS: usize = 50;
 
 #[derive(Default)]
 pub(crate) struct Ranking {
@@ -29,12 +32,17 @@ pub(crate) struct Ranking {
 
 pub(crate) fn rank(facts: &Facts, config: &Config) -> Ranking {
     let (mut faults, stages) = (Faults::default(), worth_examining(facts));
-    for rule in rules::ALL {
-        let drafts = match rule.check {
-            Check::Run(check) => check(facts),
-            Check::Stages(check) => check(facts, &stages),
-            Check::Stage(check) => stages.iter().filter_map(|stage| check(facts, stage)).collect(),
-        };
+    let apply = |rule: &Rule| match rule.check {
+        Check::Run(check) => check(facts),
+        Check::Stages(check) => check(facts, &stages),
+        Check::Stage(check) => stages.iter().filter_map(|stage| check(facts, stage)).collect(),
+    };
+    let drafts: Vec<Vec<_>> = if facts.stages.len() < FEWEST_STAGES_FOR_THREADS {
+        rules::ALL.iter().map(apply).collect()
+    } else {
+        rules::ALL.par_iter().map(apply).collect()
+    };
+    for (rule, drafts) in rules::ALL.iter().zip(drafts) {
         drafts.into_iter().for_each(|draft| faults.add(facts, rule, draft));
     }
     let priced = claims::settle(facts, faults.into_vec())
