@@ -21,6 +21,8 @@ const MARKERS: &[&str] = &[
     r#"{"Event":"SparkListenerTaskEnd""#,
     r#""Host":"elsewhere"#,
     r#""executionId":0,"#,
+    r#","RDD Info":[{"#,
+    r#"}],"Parent IDs":"#,
     "]",
     "}]",
     "},",
@@ -133,7 +135,7 @@ fn spelling_changes_nothing() {
         let (events, rng) = (events(recording), &mut Rng::with_seed(seed));
         let expected = plain(&write(&events, u32::MAX, rng));
         assert!(expected[0].ended_tasks > 10 && expected[0].input_problems.is_empty());
-        for rarity in [u32::MAX, 2000, 100, 1] {
+        for rarity in [u32::MAX, 2000, 100, 10, 1] {
             assert!(
                 quick(&write(&events, rarity, rng), rng) == expected,
                 "{recording}, one in {rarity}"
@@ -178,4 +180,13 @@ fn damaged_lines_are_lost_alike() {
         assert!(!expected[0].input_problems.is_empty());
         assert!(quick(&log, rng) == expected, "{recording}, seed {seed}");
     }
+}
+
+#[test]
+fn an_unknown_list_inside_an_rdd_does_not_break_its_job() {
+    let rng = &mut Rng::with_seed(0);
+    let log = String::from_utf8(write(&events("healthy-sql"), u32::MAX, rng)).unwrap();
+    let changed = log.replace(r#"","Parent IDs":"#, r#"","Unknown":[{"a":1}],"Parent IDs":"#);
+    assert_ne!(changed, log);
+    assert!(quick(changed.as_bytes(), rng) == plain(log.as_bytes()));
 }

@@ -83,6 +83,16 @@ impl Decoder {
                 last_plans.insert(execution, (batch.lines, line));
                 return;
             }
+            if let Some(shorter) = shortcut::without_rdds(line) {
+                batch.add_line(batch.lines, &shorter);
+                // Only the plain path may call a line broken.
+                let is_broken = |(number, item): &mut (u32, Item)| {
+                    *number == batch.lines && matches!(item, Item::Broken)
+                };
+                if batch.items.pop_if(is_broken).is_none() {
+                    return;
+                }
+            }
             templates.learn(line);
         }
         batch.add_line(batch.lines, line);

@@ -2,9 +2,11 @@
 //! path gives or declines the line; `tests/shortcuts.rs` holds them to that.
 
 mod accumulables;
+mod job_start;
 mod scan;
 mod template;
 
+pub(super) use job_start::without_rdds;
 use scan::Scan;
 pub(super) use template::Templates;
 
