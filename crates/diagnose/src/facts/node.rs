@@ -42,6 +42,11 @@ const ROW_COUNTS: &[&str] = &[
     "num output rows",
 ];
 
+/// On a text as short as a name, `str::contains` compares at every place, which is slower.
+pub(super) fn holds_any(name: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| memchr::memmem::find(name.as_bytes(), word.as_bytes()).is_some())
+}
+
 impl Deref for Node<'_> {
     type Target = PlanNode;
 
@@ -53,7 +58,7 @@ impl Deref for Node<'_> {
 impl<'a> Node<'a> {
     /// Matching on words covers vendors' names such as `PhotonShuffledHashJoin` and `GpuWindow`.
     pub fn is(&self, words: &[&str]) -> bool {
-        words.iter().any(|word| self.name.contains(word))
+        holds_any(&self.name, words)
     }
 
     pub fn says(&self, words: &[&str]) -> bool {

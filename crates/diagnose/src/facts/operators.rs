@@ -2,6 +2,7 @@
 
 use sparkwhy_model::{Metric, Stage};
 
+use super::node::holds_any;
 use super::plans::{PlanIndex, is_exchange};
 use super::{Node, Plans};
 
@@ -103,7 +104,7 @@ impl<'a> Operators<'a> {
         let names = self.stage.rdds.iter().flat_map(|rdd| [&rdd.operation, &rdd.name]);
         // A cached RDD's name is the text of its whole plan.
         let mut names = names.filter(|name| !name.contains('\n'));
-        self.find(words).is_some() || names.any(|name| words.iter().any(|word| name.contains(word)))
+        self.find(words).is_some() || names.any(|name| holds_any(name, words))
     }
 
     /// The exchange that takes the stage's output.

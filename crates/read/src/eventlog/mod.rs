@@ -36,7 +36,7 @@ impl Default for ReadOptions {
     fn default() -> Self {
         // One thread reads and one folds at a time, so more than this only wait.
         let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(8);
-        Self { budget: Budget::default(), threads, chunk_bytes: 512 << 10, shortcuts: true }
+        Self { budget: Budget::default(), threads, chunk_bytes: 1 << 20, shortcuts: true }
     }
 }
 

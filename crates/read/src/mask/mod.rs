@@ -128,6 +128,8 @@ static HINTS: LazyLock<(AhoCorasick, Vec<u32>)> = LazyLock::new(|| {
     (finder.expect("the hints are few and short"), hints().map(|(_, form)| form).collect())
 });
 
+static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(SECRET_NAME).expect("tests compile it"));
+
 fn pattern(form: usize) -> &'static Regex {
     static COMPILED: [OnceLock<Regex>; FORMS.len()] = [const { OnceLock::new() }; FORMS.len()];
     COMPILED[form].get_or_init(|| {
@@ -142,7 +144,14 @@ pub(crate) fn mask_forms(text: &mut String, found: &mut impl FnMut(&str)) {
     let forms = finder
         .find_overlapping_iter(text.as_str())
         .fold(0, |forms, hint| forms | forms_of_hint[hint.pattern()]);
+    // "key" is in most plans, and one search for a whole name spares one for each such form.
+    let mut has_name = None;
     for form in (0..FORMS.len()).filter(|form| forms & (1 << form) != 0) {
+        if FORMS[form].hints == SECRET_WORDS
+            && !*has_name.get_or_insert_with(|| NAME.is_match(text))
+        {
+            continue;
+        }
         let (mut masked, mut copied, mut from) = (String::new(), 0, 0);
         // The search resumes after the secret, since what ends one can be the next one's name.
         while let Some(secret) = pattern(form)
