@@ -37,7 +37,9 @@ pub(crate) fn rank(facts: &Facts, config: &Config) -> Ranking {
         Check::Stages(check) => check(facts, &stages),
         Check::Stage(check) => stages.iter().filter_map(|stage| check(facts, stage)).collect(),
     };
-    let drafts: Vec<Vec<_>> = if facts.stages.len() < FEWEST_STAGES_FOR_THREADS {
+    // Among many logs the pool is busy, and a worker that waited would load one more run.
+    let is_in_pool = rayon::current_thread_index().is_some();
+    let drafts: Vec<Vec<_>> = if is_in_pool || facts.stages.len() < FEWEST_STAGES_FOR_THREADS {
         rules::ALL.iter().map(apply).collect()
     } else {
         rules::ALL.par_iter().map(apply).collect()
