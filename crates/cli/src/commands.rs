@@ -123,7 +123,7 @@ fn conclude(
 }
 
 fn print_conf(reports: &[Report], findings: &Findings) -> Result<()> {
-    let [Report { conf, .. }] = reports else {
+    let [report @ Report { conf, .. }] = reports else {
         bail!(
             "the input holds {} runs or commands, and settings are printed for one",
             reports.len()
@@ -139,7 +139,7 @@ fn print_conf(reports: &[Report], findings: &Findings) -> Result<()> {
                 target.is_none() || target != script.canonicalize().ok(),
                 "the output has placeholders for secrets, so it may not replace the script"
             );
-            engine::rewrite(input(script.clone()), conf)?
+            engine::rewrite(input(script.clone()), report)?
         }
         (_, Some(ConfForm::Properties)) => {
             spelling::as_properties(conf).into_iter().map(|line| line + "\n").collect()

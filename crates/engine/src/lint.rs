@@ -2,7 +2,7 @@
 
 use sparkwhy_diagnose::{Target, lint_run};
 use sparkwhy_read::{Discovery, Input, ReadError, ReadOptions, Written};
-use sparkwhy_report::{Conf, Report};
+use sparkwhy_report::Report;
 
 use crate::{Answer, Error, Request};
 
@@ -50,9 +50,9 @@ pub fn lint(request: Request, target: &Target) -> Result<Answer<Vec<Report>>, Er
 }
 
 /// A script with these settings in its command.
-pub fn rewrite(script: Input, conf: &Conf) -> Result<String, Error> {
+pub fn rewrite(script: Input, report: &Report) -> Result<String, Error> {
     match &sparkwhy_read::discover(vec![script])?.texts[..] {
-        [only] => Ok(only.rewritten(conf)?),
+        [only] => Ok(only.rewritten(&report.conf, report.renamed_keys())?),
         _ => {
             Err(Error::Absent("expected one script with a spark-submit command to rewrite".into()))
         }

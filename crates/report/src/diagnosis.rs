@@ -185,6 +185,15 @@ impl Report {
     pub fn verdict(&self) -> Option<&Finding> {
         self.findings.first().filter(|finding| finding.severity > Severity::Info)
     }
+
+    /// Keys whose value `conf` carries over to another key, with that key.
+    pub fn renamed_keys(&self) -> impl Iterator<Item = (&str, &str)> {
+        let of_keys = self.findings.iter().filter(|finding| finding.rule == "setting-keys");
+        of_keys.filter_map(|finding| {
+            let new = finding.fix.conf.keys().find(|key| self.conf.contains_key(*key))?;
+            Some((finding.setting.as_deref()?, new.as_str()))
+        })
+    }
 }
 
 impl std::fmt::Display for StageRef {

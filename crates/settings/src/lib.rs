@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 pub use catalogue::{DefaultValue, Entry, Status};
 pub use cluster::Manager;
 pub use kind::{Form, Kind};
-pub use memory::Memory;
+pub use memory::{Memory, RESERVED};
 pub use submission::{Stated, Submission};
 pub use version::Version;
 

@@ -3,7 +3,7 @@
 use crate::units::{MIB, parse_bytes};
 use crate::{Manager, Settings};
 
-const RESERVED: i64 = 300 * MIB;
+pub const RESERVED: i64 = 300 * MIB;
 const LEAST_OVERHEAD: i64 = 384 * MIB;
 
 /// In bytes. The first four are the heap.

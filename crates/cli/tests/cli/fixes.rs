@@ -110,3 +110,16 @@ fn a_rewritten_script_keeps_its_references_and_loses_its_secrets() {
         expected
     );
 }
+
+#[test]
+fn a_script_that_lint_rewrote_passes_lint() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("submit.sh");
+    let command = "spark-submit --master yarn --executor-memory 20g --executor-cores 5 \\\n  \
+                   --conf spark.sql.shufle.partitions=400 job.jar\n";
+    fs::write(&script, command).unwrap();
+    let path = script.to_str().unwrap();
+    let rewritten = run(&["lint", path, "--max-memory", "8g", "--rewrite", path]).ok();
+    insta::assert_snapshot!(rewritten);
+    piped(&["lint", "-", "--max-memory", "8g", "--fail-on", "warning"], rewritten.as_bytes()).ok();
+}

@@ -42,7 +42,7 @@ pub(crate) fn merge(
             .fix
             .advice
             .iter()
-            .any(|step| step.contains("spark.") || step.contains("setting"));
+            .any(|step| ["spark.", "setting", " --"].iter().any(|word| step.contains(word)));
         let memory_may_do = finding.confidence < Confidence::High
             && matches!(
                 finding.symptom,

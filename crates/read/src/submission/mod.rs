@@ -37,8 +37,13 @@ impl TextFile {
     }
 
     /// The script with these settings in its command, and placeholders for its secrets.
-    pub fn rewritten(&self, conf: &Conf) -> Result<String, ReadError> {
-        rewrite::script(&self.settings_text()?, conf).map_err(|reason| self.refusal(reason))
+    pub fn rewritten<'a>(
+        &self,
+        conf: &Conf,
+        renamed: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Result<String, ReadError> {
+        rewrite::script(&renamed.fold(self.settings_text()?, rewrite::rename), conf)
+            .map_err(|reason| self.refusal(reason))
     }
 
     fn refusal(&self, mut reason: String) -> ReadError {

@@ -55,6 +55,12 @@ pub(super) fn script(text: &str, conf: &Conf) -> Result<String, String> {
     Ok(masked_around_references(&text))
 }
 
+pub(super) fn rename(text: String, (old, new): (&str, &str)) -> String {
+    [' ', '"', '\'', '='].iter().fold(text, |text, before| {
+        text.replace(&format!("{before}{old}="), &format!("{before}{new}="))
+    })
+}
+
 /// A value that a variable or a command fills in shows no secret, and the script needs it.
 fn masked_around_references(text: &str) -> String {
     let reference = Regex::new(r#"[="\s:](\$\([^\n)]*\)|\$\{[^\n}]*\}|\$\w+|`[^`\n]*`)"#)

@@ -50,10 +50,17 @@ fn too_large(subject: &Subject) -> Option<Draft> {
     };
     let heap =
         (1..=64).rev().map(|step| most / MIB * step / 64).filter(|heap| *heap >= 512).find(fits);
+    // Each task keeps its usual share of the smaller heap.
+    let cores = heap.zip(subject.settings.executor_slots()).and_then(|(heap, slots)| {
+        let fewer = (heap * MIB + memory.off_heap) / LEAST_HEAP_A_TASK;
+        let each = subject.settings.count("spark.task.cpus").unwrap_or(1);
+        (1..slots).contains(&fewer).then(|| fewer.saturating_mul(each).to_string())
+    });
     Some(
         subject
             .flag(HEAP, Severity::Critical, Cause::NoResources, Symptom::Stalled, summary)
-            .setting(HEAP, heap.map(|heap| spell_bytes(heap * MIB))),
+            .setting(HEAP, heap.map(|heap| spell_bytes(heap * MIB)))
+            .setting(CORES, cores),
     )
 }
 

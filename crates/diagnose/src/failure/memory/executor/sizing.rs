@@ -1,6 +1,7 @@
 //! Even work that does not fit: partitions, cores and heap.
 
 use sparkwhy_report::{Cause, Confidence, human};
+use sparkwhy_settings::RESERVED;
 use sparkwhy_settings::units::{GIB, MIB};
 
 use super::Case;
@@ -10,6 +11,27 @@ use crate::fixes::{self, memory};
 use Confidence::{High, Medium};
 
 const LARGE_PARTITION: i64 = 200 * MIB;
+/// A file read whole is copied into a row whose buffer doubles, and again by each projection.
+const COPIES_OF_A_WHOLE_FILE: i64 = 8;
+
+/// The size, and how it was reached.
+fn larger_heap(heap: i64, cores: i64, whole_file: i64) -> (i64, String) {
+    let doubled = heap.saturating_mul(2).max(GIB * cores.min(2));
+    let for_files = whole_file.saturating_mul(COPIES_OF_A_WHOLE_FILE * cores);
+    match for_files.saturating_add(RESERVED) {
+        wanted if wanted > doubled => {
+            let (tasks, file) = (human::counted(cores, "task"), human::bytes(whole_file));
+            (
+                wanted,
+                format!("300 MiB + {tasks} × {COPIES_OF_A_WHOLE_FILE} copies of a file of {file}"),
+            )
+        }
+        _ => {
+            let heap = human::bytes(heap);
+            (doubled, format!("2 × {heap}, and at least 1 GiB for each of the first two tasks,"))
+        }
+    }
+}
 
 impl Case<'_, '_> {
     /// Many tasks at once, on less heap a core than Spark's default gives.
@@ -68,11 +90,8 @@ impl Case<'_, '_> {
             )
             .fixed_by(fixes::more_partitions(load.facts, 8))
         } else {
-            let wanted = heap.saturating_mul(2).max(GIB * cores.min(2));
-            let sum = format!(
-                "2 × {}, and at least 1 GiB for each of the first two tasks,",
-                human::bytes(heap)
-            );
+            let whole_file = load.bytes_per_task().filter(|_| !can_split).unwrap_or(0);
+            let (wanted, sum) = larger_heap(heap, cores, whole_file);
             self.blame(
                 Cause::HeapTooSmall,
                 Medium,
