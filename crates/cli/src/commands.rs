@@ -1,15 +1,13 @@
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use sparkwhy_engine::{
-    self as engine, Answer, Input, Request, STANDARD_QUANTILES, Scope, Target, spelling,
-};
+use sparkwhy_engine::{self as engine, STANDARD_QUANTILES, Scope, Target, spelling};
 use sparkwhy_render::{Document, views};
 use sparkwhy_report::{Explanation, Report, Severity};
 
 use crate::args::{Command, ConfForm, Diagnose, FailOn, Findings, Format, Lint, Logs, Output};
-use crate::{config, output, progress, submit};
+use crate::inputs::{ask, input};
+use crate::{config, output, release, submit};
 
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
@@ -17,6 +15,10 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Lint(arguments) => return lint(arguments),
         Command::Run { retry, all, submit } => return submit::run(submit, retry, all),
         Command::Tune { runs, goal, submit } => submit::tune(submit, goal, runs),
+        Command::Compare(arguments) => release::compare(arguments),
+        Command::Baseline(arguments) => release::baseline(arguments),
+        Command::Gate(arguments) => return release::gate(arguments),
+        Command::Bundle(arguments) => release::bundle(arguments),
         Command::Stages { logs, stage: None, output, .. } => {
             output.print(&*ask(logs, &output, engine::stages)?, views::stages)
         }
@@ -41,41 +43,26 @@ pub fn run(command: Command) -> Result<ExitCode> {
     .map(|()| ExitCode::SUCCESS)
 }
 
-fn input(path: PathBuf) -> Input {
-    match path == Path::new("-") {
-        true => Input::Stream { name: "stdin".into(), reader: Box::new(std::io::stdin()) },
-        false => Input::Path(path),
-    }
-}
-
-/// Calls the engine on the user's inputs, and passes its notices on.
-fn ask<T>(
-    logs: Logs,
-    output: &Output,
-    call: impl FnOnce(Request) -> Result<Answer<T>, engine::Error>,
-) -> Result<T> {
-    if let Some(target) = output.output.as_ref().and_then(|path| path.canonicalize().ok()) {
-        ensure!(
-            !logs
-                .inputs
-                .iter()
-                .any(|input| input.canonicalize().is_ok_and(|input| target.starts_with(input))),
-            "the output would overwrite a file among the inputs; choose another place for it"
-        );
-    }
-    let inputs = logs.inputs.into_iter().map(input).collect();
-    let answer = progress::while_reading(|progress| {
-        call(Request { inputs, application: logs.app, attempt: logs.attempt, progress })
-    })?;
-    answer.notices.iter().for_each(|notice| output::tell(&format!("note: {notice}")));
-    Ok(answer.value)
-}
-
 fn diagnose(arguments: Diagnose) -> Result<ExitCode> {
-    let Diagnose { logs, sql, job_group, since, files, findings } = arguments;
+    let Diagnose { logs, sql, job_group, since, sharing, files, findings } = arguments;
     let (config, scope) = (files.load(&findings.limits)?, Scope { sql, job_group, since });
-    let reports =
-        ask(logs, &findings.output, |request| engine::diagnose(request, &scope, &config))?;
+    ensure!(
+        !sharing.anonymize || findings.rewrite.is_none(),
+        "--anonymize does not apply to --rewrite, which prints your own script"
+    );
+    let (sharing, output) = (sharing.into(), &findings.output);
+    let reports = if output.format == Format::Html {
+        let runs = ask(logs, output, |request| {
+            engine::diagnose_in_detail(request, &scope, sharing, &config)
+        })?;
+        if let [only] = &runs[..] {
+            output.write(&sparkwhy_render::page(only))?;
+            return Ok(status(std::slice::from_ref(&only.report), findings.fail_on));
+        }
+        runs.into_iter().map(|run| run.report).collect()
+    } else {
+        ask(logs, output, |request| engine::diagnose(request, &scope, sharing, &config))?
+    };
     conclude(&reports, &findings, |reports| match reports {
         [only] => views::diagnosis(only, findings.all),
         several => overview(several, findings.all),
@@ -86,7 +73,7 @@ fn lint(arguments: Lint) -> Result<ExitCode> {
     let Lint { inputs, spark_version, java_version, findings } = arguments;
     let target =
         Target { spark: spark_version, java: java_version, limits: (&findings.limits).into() };
-    let logs = Logs { inputs, app: None, attempt: None };
+    let logs = Logs::of(inputs);
     let reports = ask(logs, &findings.output, |request| engine::lint(request, &target))?;
     conclude(&reports, &findings, |reports| {
         let mut document = Document::default();
@@ -112,6 +99,10 @@ fn conclude(
         }
         several => output.print(several, view)?,
     }
+    Ok(status(reports, *fail_on))
+}
+
+fn status(reports: &[Report], fail_on: Option<FailOn>) -> ExitCode {
     let limit = fail_on.map(|fail_on| match fail_on {
         FailOn::Warning => Severity::Warning,
         FailOn::Critical => Severity::Critical,
@@ -119,7 +110,7 @@ fn conclude(
     let tripped = limit.is_some_and(|limit| {
         reports.iter().flat_map(|report| &report.findings).any(|finding| finding.severity >= limit)
     });
-    Ok(if tripped { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    if tripped { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
 fn print_conf(reports: &[Report], findings: &Findings) -> Result<()> {

@@ -23,9 +23,12 @@ pub fn load(named: Option<&Path>, signatures: &[PathBuf]) -> Result<Config> {
         |file: &&Path| main.is_none_or(|main| main.canonicalize().ok() != file.canonicalize().ok());
     let mut config = Config::default();
     for file in signatures.iter().map(PathBuf::as_path).filter(is_another).chain(main) {
-        let bytes =
-            std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-        config.add(&file.display().to_string(), &encoding_rs::UTF_8.decode(&bytes).0)?;
+        let text = text_of(file).with_context(|| format!("cannot read {}", file.display()))?;
+        config.add(&file.display().to_string(), &text)?;
     }
     Ok(config)
+}
+
+pub fn text_of(file: &Path) -> std::io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&std::fs::read(file)?).0.into_owned())
 }

@@ -3,8 +3,10 @@
 mod args;
 mod commands;
 mod config;
+mod inputs;
 mod output;
 mod progress;
+mod release;
 mod submit;
 
 use std::process::ExitCode;

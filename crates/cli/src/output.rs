@@ -19,6 +19,7 @@ impl Output {
         self.write(&match self.format {
             Format::Json => serde_json::to_string_pretty(value)? + "\n",
             Format::Markdown => view(value).to_markdown(),
+            Format::Html => view(value).to_html(),
             Format::Text => view(value).to_terminal(),
         })
     }

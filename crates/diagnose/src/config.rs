@@ -1,14 +1,16 @@
-//! A team's `sparkwhy.toml`: signatures, thresholds, prices and findings to ignore.
+//! A team's `sparkwhy.toml`: signatures, thresholds, prices, tolerances and findings to ignore.
 
 use serde::{Deserialize, Deserializer, de::Error};
 use sparkwhy_report::Cause;
 
+use crate::Tolerances;
 use crate::signatures::{Signature, Signatures};
 
 #[derive(Debug, Default)]
 pub struct Config {
     pub signatures: Signatures,
     pub limits: Limits,
+    pub tolerances: Tolerances,
     pub(crate) thresholds: Thresholds,
     pub(crate) prices: Option<Prices>,
     ignore: Vec<Ignore>,
@@ -38,6 +40,7 @@ pub(crate) struct File {
     pub signature: Vec<toml::Spanned<Signature>>,
     thresholds: Option<Thresholds>,
     prices: Option<Prices>,
+    gate: Option<Tolerances>,
     #[serde(default)]
     ignore: Vec<toml::Spanned<Ignore>>,
 }
@@ -109,7 +112,7 @@ fn share<'de, D: Deserializer<'de>>(value: D) -> Result<f64, D::Error> {
 }
 
 impl Config {
-    /// Lists add up over several files. Of `[thresholds]` and `[prices]`, the last stands.
+    /// Lists add up over several files. Of `[thresholds]`, `[prices]` and `[gate]`, the last stands.
     pub fn add(&mut self, file: &str, text: &str) -> Result<(), ConfigError> {
         let error = |offset: usize, problem: &str| ConfigError {
             file: file.to_owned(),
@@ -129,6 +132,7 @@ impl Config {
             self.ignore.push(entry.into_inner());
         }
         self.thresholds = parsed.thresholds.unwrap_or(std::mem::take(&mut self.thresholds));
+        self.tolerances = parsed.gate.unwrap_or(self.tolerances);
         self.prices = parsed.prices.or(self.prices.take());
         Ok(())
     }

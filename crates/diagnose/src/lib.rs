@@ -2,40 +2,83 @@
 //! drafts are merged and ranked. Nothing here does I/O.
 
 mod account;
+mod comparison;
 mod config;
 mod coverage;
+mod detail;
 mod draft;
 mod experiments;
 mod explain;
 mod facts;
 mod failure;
 mod fixes;
+mod gate;
 mod lint;
+mod profile;
 mod ranking;
+mod risks;
 mod rules;
 mod signatures;
 pub mod tables;
 mod trace;
 
 use sparkwhy_model::{LogRecord, Run, TextLog};
-use sparkwhy_report::{Application, Goal, Report, SCHEMA_VERSION, StageSummary};
+use sparkwhy_report::{Application, Bundle, Detailed, Goal, Report, SCHEMA_VERSION, StageSummary};
 
+pub use comparison::compare;
 pub use config::{Config, ConfigError, Limits};
 pub use experiments::Experiment;
 pub use explain::explanations;
 use facts::{Facts, Plans};
 use failure::{Incidents, Reading, Recorded};
+pub use gate::{
+    BaselineError, Refusal, Tolerances, Window, baseline, judge, parse_length, parse_moment,
+};
 pub use lint::{Target, lint, lint_run};
+pub use profile::{Profile, Profiled};
 pub use signatures::Signatures;
 
 const LONGEST_STAGES_SHOWN: usize = 5;
+const PLANS_BUNDLED: usize = 200;
+const OPERATORS_BUNDLED: usize = 10_000;
 
 pub fn diagnose(run: &Run, config: &Config) -> Report {
-    diagnose_for(run, None, config).0
+    diagnose_then(run, config, |_, report| report)
 }
 
 /// With a goal, also the changes of settings that are worth a trial.
 pub fn diagnose_for(run: &Run, goal: Option<Goal>, config: &Config) -> (Report, Vec<Experiment>) {
+    diagnose_then(run, config, |facts, report| {
+        let experiments = goal.map(|goal| experiments::of(facts, &report, goal, config.limits));
+        (report, experiments.unwrap_or_default())
+    })
+}
+
+pub fn diagnose_in_detail(run: &Run, config: &Config) -> Detailed {
+    diagnose_then(run, config, detail::of)
+}
+
+/// The findings are those of the whole run, whatever the window.
+pub fn profile(run: &Run, window: Option<Window>, config: &Config) -> Profiled {
+    diagnose_then(run, config, |facts, report| Profiled {
+        profile: Profile::of(facts, &report, window),
+        report,
+    })
+}
+
+/// Without a baseline, the run is its own.
+pub fn bundle(run: &Run, baseline: Option<&Profile>, config: &Config) -> Bundle {
+    diagnose_then(run, config, |facts, report| Bundle {
+        baseline: baseline
+            .map_or_else(|| Profile::of(facts, &report, None).abridged(), Profile::clone)
+            .to_json(),
+        risks: risks::of(facts),
+        plans: detail::plans::of(facts, &report, PLANS_BUNDLED, OPERATORS_BUNDLED),
+        report,
+    })
+}
+
+fn diagnose_then<T>(run: &Run, config: &Config, finish: impl FnOnce(&Facts, Report) -> T) -> T {
     let recorded = Recorded::of(run);
     let incidents = Incidents::of(run, &recorded, &config.signatures);
     let plans = Plans::of(run);
@@ -58,8 +101,7 @@ pub fn diagnose_for(run: &Run, goal: Option<Goal>, config: &Config) -> (Report, 
         input_problems: coverage::input_problems(run),
         sources: sources(run),
     };
-    let experiments = goal.map(|goal| experiments::of(&facts, &report, goal, config.limits));
-    (report, experiments.unwrap_or_default())
+    finish(&facts, report)
 }
 
 /// Whether a text is a log at all. With `trust_words`, a known error's words are enough.

@@ -1,9 +1,14 @@
+use sparkwhy_diagnose::{BaselineError, Refusal};
 use sparkwhy_read::ReadError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
     Read(#[from] ReadError),
+    #[error(transparent)]
+    Baseline(#[from] BaselineError),
+    #[error(transparent)]
+    Gate(#[from] Refusal),
     #[error(
         "{found}\n\
          Expected a Spark event log: JSON lines such as {{\"Event\":\"SparkListenerLogStart\",…}}, plain or compressed, or a folder \

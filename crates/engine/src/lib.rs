@@ -4,6 +4,8 @@ mod error;
 mod launched;
 mod lint;
 mod load;
+mod release;
+mod sharing;
 mod texts;
 
 use std::cmp::Reverse;
@@ -12,31 +14,59 @@ pub use error::Error;
 pub use launched::{Examined, defaults_in, examine, has_setting};
 pub use lint::{lint, rewrite};
 pub use load::{Answer, Request};
+pub use release::{baseline, bundle, compare, gate};
+pub use sharing::Sharing;
 pub use sparkwhy_diagnose::{
-    Config, ConfigError, Experiment, Limits, Signatures, Target, explanations,
+    Config, ConfigError, Experiment, Limits, Profile, Signatures, Target, Window, explanations,
+    parse_length, parse_moment,
 };
 pub use sparkwhy_model::{Launch, STANDARD_QUANTILES, Scope};
 pub use sparkwhy_read::{CommandLine, Input, Progress};
 pub use sparkwhy_settings::{Settings, Version, spelling, units};
 
 use sparkwhy_diagnose::tables;
-use sparkwhy_report::{ExecutorRow, Outcome, QueryPlan, Report, StageRow};
+use sparkwhy_model::Run;
+use sparkwhy_report::{Detailed, ExecutorRow, Outcome, QueryPlan, Report, StageRow};
 
 /// One report for each attempt of each application, worst first.
 pub fn diagnose(
     request: Request,
     scope: &Scope,
+    sharing: Sharing,
     config: &Config,
 ) -> Result<Answer<Vec<Report>>, Error> {
+    let diagnose = |run| sharing.of(run, |run| sparkwhy_diagnose::diagnose(run, config));
+    worst_first(request, scope, config, diagnose, |report| report)
+}
+
+/// As [`diagnose`], with what a page draws.
+pub fn diagnose_in_detail(
+    request: Request,
+    scope: &Scope,
+    sharing: Sharing,
+    config: &Config,
+) -> Result<Answer<Vec<Detailed>>, Error> {
+    let diagnose = |run| sharing.of(run, |run| sparkwhy_diagnose::diagnose_in_detail(run, config));
+    worst_first(request, scope, config, diagnose, |detailed| &detailed.report)
+}
+
+fn worst_first<T: Send>(
+    request: Request,
+    scope: &Scope,
+    config: &Config,
+    diagnose: impl Fn(Run) -> T + Sync,
+    report: fn(&T) -> &Report,
+) -> Result<Answer<Vec<T>>, Error> {
     let Answer { value, notices } =
         request.each_run(Default::default(), Some(&config.signatures), |run| {
-            Some(sparkwhy_diagnose::diagnose(&scope.narrow(run)?, config))
+            scope.narrow(run).map(&diagnose)
         })?;
     let mut answer = Answer { value: value.into_iter().flatten().collect::<Vec<_>>(), notices };
     if answer.value.is_empty() {
         return Err(Error::Absent("no job or query in an event log matches --sql, --job-group and --since; `sparkwhy plan` lists the queries".into()));
     }
-    answer.value.sort_by_key(|report| {
+    answer.value.sort_by_key(|result| {
+        let report = report(result);
         let verdict = report.verdict().map(|finding| {
             (finding.severity, finding.saving.map_or(i64::MAX, |saving| saving.wall_ms))
         });

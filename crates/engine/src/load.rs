@@ -109,16 +109,31 @@ impl Request<'_> {
         Ok(Answer { value: values, notices })
     }
 
-    /// Of several attempts of one application, the last. Nothing is dropped to save memory, since
-    /// a table lists everything.
+    /// Nothing is dropped to save memory, since a table lists everything.
     pub(crate) fn one_run<T: Send>(
         self,
         tabulate: impl Fn(&Run) -> Result<T, Error> + Sync,
     ) -> Result<Answer<T>, Error> {
-        let Answer { value: mut runs, mut notices } =
-            self.each_run(Budget::UNLIMITED, None, |run| {
-                (tabulate(&run), run.application, run.input_problems)
-            })?;
+        let Answer { value: (table, problems), mut notices } =
+            self.last_attempt(Budget::UNLIMITED, None, |run| (tabulate(&run), run.input_problems))?;
+        notices.extend(problems);
+        Ok(Answer { value: table?, notices })
+    }
+
+    /// Of one application. Text logs that belong to no event log count only where there is none.
+    pub(crate) fn last_attempt<T: Send>(
+        self,
+        budget: Budget,
+        signatures: Option<&Signatures>,
+        use_run: impl Fn(Run) -> T + Sync,
+    ) -> Result<Answer<T>, Error> {
+        let Answer { value: mut runs, mut notices } = self.each_run(budget, signatures, |run| {
+            let (application, is_recorded) = (run.application.clone(), run.has_event_log());
+            (use_run(run), application, is_recorded)
+        })?;
+        if runs.iter().any(|(.., is_recorded)| *is_recorded) {
+            runs.retain(|(.., is_recorded)| *is_recorded);
+        }
         let mut ids: Vec<_> = runs
             .iter()
             .map(|(_, application, _)| application.id.as_deref().unwrap_or("one without an id"))
@@ -135,7 +150,7 @@ impl Request<'_> {
                 application.started,
             )
         });
-        let (value, application, problems) = runs.pop().expect("an answer holds at least one run");
+        let (value, application, _) = runs.pop().expect("an answer holds at least one run");
         if attempts > 1 {
             let last = application
                 .attempt
@@ -144,8 +159,7 @@ impl Request<'_> {
                 "Showing {last} of {attempts} logs of this application; --attempt picks another."
             ));
         }
-        notices.extend(problems);
-        Ok(Answer { value: value?, notices })
+        Ok(Answer { value, notices })
     }
 }
 

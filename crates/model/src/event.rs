@@ -96,6 +96,7 @@ pub struct ApplicationStart {
     pub id: Option<String>,
     pub attempt: Option<String>,
     pub name: String,
+    pub user: Option<String>,
     pub at: Millis,
 }
 

@@ -45,6 +45,7 @@ pub struct Application {
     pub id: Option<String>,
     pub attempt: Option<String>,
     pub name: Option<String>,
+    pub user: Option<String>,
     pub spark_version: Option<String>,
     pub java_version: Option<String>,
     pub started: Option<Millis>,

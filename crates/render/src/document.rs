@@ -28,8 +28,9 @@ pub(crate) enum Line {
     Code(String),
 }
 
+/// The number is what a table sorts it by.
 #[derive(Debug, Clone)]
-pub(crate) struct Span(pub String, pub Tone);
+pub(crate) struct Span(pub String, pub Tone, pub Option<i64>);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Tone {
@@ -50,6 +51,8 @@ pub(crate) struct Table {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Fit {
     Number,
+    /// A gain or a loss, which a page also draws as a bar.
+    Change,
     Word,
     /// Shortened first when the table is too wide.
     Prose,
@@ -93,9 +96,28 @@ impl Table {
     }
 }
 
+impl Fit {
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Number | Self::Change)
+    }
+}
+
+impl Span {
+    pub fn worth(self, number: i64) -> Self {
+        Self(self.0, self.1, Some(number))
+    }
+}
+
 impl Line {
     pub fn plain(text: impl Into<String>) -> Self {
         Self::Text(vec![Tone::Plain.of(text)])
+    }
+
+    /// Consecutive lines that make one list or one block of code.
+    pub fn runs(lines: &[Self]) -> impl Iterator<Item = &[Self]> {
+        lines.chunk_by(|one, next| {
+            matches!((one, next), (Self::Code(_), Self::Code(_)) | (Self::Item(..), Self::Item(..)))
+        })
     }
 
     /// Bulleted, unless there is only one.
@@ -109,7 +131,7 @@ impl Line {
 
 impl Tone {
     pub fn of(self, text: impl Into<String>) -> Span {
-        Span(text.into(), self)
+        Span(text.into(), self, None)
     }
 }
 

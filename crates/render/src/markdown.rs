@@ -1,6 +1,6 @@
 //! A document as GitHub-flavoured Markdown, in which text from a log cannot become markup.
 
-use crate::document::{Block, Document, Fit, Line, Span, Table, Tone, inert};
+use crate::document::{Block, Document, Line, Span, Table, Tone, inert};
 
 impl Document {
     pub fn to_markdown(&self) -> String {
@@ -13,19 +13,11 @@ fn block(block: &Block) -> String {
         Block::Title(spans) => format!("# {}", joined(spans.iter().map(|span| escape(&span.0)))),
         Block::Heading(text) => format!("## {}", escape(text)),
         Block::Paragraph(text) => span(text),
-        Block::Section(label, lines) => {
-            let runs = lines.chunk_by(|one, next| {
-                matches!(
-                    (one, next),
-                    (Line::Code(_), Line::Code(_)) | (Line::Item(..), Line::Item(..))
-                )
-            });
-            [format!("**{label}**")]
-                .into_iter()
-                .chain(runs.map(run))
-                .collect::<Vec<_>>()
-                .join("\n\n")
-        }
+        Block::Section(label, lines) => [format!("**{label}**")]
+            .into_iter()
+            .chain(Line::runs(lines).map(run))
+            .collect::<Vec<_>>()
+            .join("\n\n"),
         Block::Table(rows) => table(rows),
         Block::Preformatted(lines) => fenced(
             &lines
@@ -37,7 +29,6 @@ fn block(block: &Block) -> String {
     }
 }
 
-/// Consecutive lines of one kind.
 fn run(lines: &[Line]) -> String {
     let line = |line: &Line| match line {
         Line::Text(spans) => joined(spans.iter().map(span)),
@@ -57,7 +48,7 @@ fn table(table: &Table) -> String {
     let rule = row(table
         .columns
         .iter()
-        .map(|(_, fit)| if *fit == Fit::Number { "---:" } else { "---" }.into())
+        .map(|(_, fit)| if fit.is_number() { "---:" } else { "---" }.into())
         .collect());
     let rows = table.rows.iter().map(|cells| row(cells.iter().map(span).collect()));
     [header, rule].into_iter().chain(rows).collect::<Vec<_>>().join("\n")
@@ -67,7 +58,7 @@ fn joined(parts: impl Iterator<Item = String>) -> String {
     parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
-fn span(Span(text, tone): &Span) -> String {
+fn span(Span(text, tone, _): &Span) -> String {
     let text = escape(text);
     if matches!(tone, Tone::Strong | Tone::Warning | Tone::Bad) && !text.is_empty() {
         format!("**{text}**")

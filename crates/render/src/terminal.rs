@@ -27,7 +27,7 @@ fn lines(block: &Block) -> Vec<String> {
     match block {
         Block::Title(spans) => wrap_spans(spans, WIDTH),
         Block::Heading(text) => wrap(text, Tone::Strong, WIDTH),
-        Block::Paragraph(Span(text, tone)) => wrap(text, *tone, WIDTH),
+        Block::Paragraph(Span(text, tone, _)) => wrap(text, *tone, WIDTH),
         Block::Section(label, lines) if label.len() < LABEL_WIDTH => {
             let body = lines.iter().flat_map(|line| section_line(line, WIDTH - LABEL_WIDTH));
             hang(&paint(&format!("{label:LABEL_WIDTH$}"), Tone::Strong), LABEL_WIDTH, body)
@@ -41,7 +41,7 @@ fn lines(block: &Block) -> Vec<String> {
         }
         Block::Table(table) => table_lines(table),
         Block::Preformatted(lines) => {
-            let indented = |(indent, Span(text, tone)): &(String, Span)| {
+            let indented = |(indent, Span(text, tone, _)): &(String, Span)| {
                 hang(
                     indent,
                     indent.len() + GAP.len(),
@@ -91,7 +91,7 @@ fn wrap(text: &str, tone: Tone, width: usize) -> Vec<String> {
 /// Each span follows the one before on its line if it fits there whole.
 fn wrap_spans(spans: &[Span], width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for Span(text, tone) in spans.iter().filter(|span| !span.0.is_empty()) {
+    for Span(text, tone, _) in spans.iter().filter(|span| !span.0.is_empty()) {
         match (lines.last_mut(), wrap(text, *tone, width)) {
             (Some(last), own)
                 if own.len() == 1
@@ -108,7 +108,7 @@ fn wrap_spans(spans: &[Span], width: usize) -> Vec<String> {
 fn table_lines(table: &Table) -> Vec<String> {
     let header: Vec<_> = table.columns.iter().map(|(name, _)| Tone::Faint.of(name)).collect();
     let clean = |row: &Vec<Span>| {
-        row.iter().map(|Span(text, tone)| (inert(text), *tone)).collect::<Vec<_>>()
+        row.iter().map(|Span(text, tone, _)| (inert(text), *tone)).collect::<Vec<_>>()
     };
     let rows: Vec<_> = [&header].into_iter().chain(&table.rows).map(clean).collect();
     let mut widths: Vec<_> = (0..header.len())
@@ -131,7 +131,7 @@ fn table_lines(table: &Table) -> Vec<String> {
             row.iter().zip(&widths).zip(&table.columns).map(|(((text, tone), width), (_, fit))| {
                 let text = shorten(text, *width);
                 let padding = " ".repeat(width.saturating_sub(display_width(&text)));
-                if *fit == Fit::Number {
+                if fit.is_number() {
                     padding + &paint(&text, *tone)
                 } else {
                     paint(&text, *tone) + &padding

@@ -1,11 +1,11 @@
 //! Where a run's time and resources went, and what more or fewer executors would change.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Activity, StageRef};
 
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Account {
     /// The wall clock along the critical path, largest part first. The parts add up to the duration.
     pub time: Vec<TimePart>,
@@ -18,13 +18,13 @@ pub struct Account {
     pub what_if: Vec<WhatIf>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct TimePart {
     pub activity: Activity,
     pub ms: i64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PathStage {
     #[serde(flatten)]
     pub stage: StageRef,
@@ -32,7 +32,7 @@ pub struct PathStage {
 }
 
 /// Of the executors.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Resources {
     pub core_hours_held: f64,
     /// With a task in the slot.
@@ -47,7 +47,7 @@ pub struct Resources {
 }
 
 /// The run replayed with nothing changed.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ReplayCheck {
     pub duration_ms: i64,
     /// Its distance from the real duration, as a share of that.
@@ -56,7 +56,7 @@ pub struct ReplayCheck {
     pub trusted: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct WhatIf {
     /// How many times the recorded executors.
     pub factor: f64,
@@ -70,7 +70,7 @@ pub struct WhatIf {
 }
 
 /// How one executor's container is divided, in bytes.
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ExecutorMemory {
     pub container: i64,
     pub reserved: i64,

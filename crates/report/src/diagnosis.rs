@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Account, Cause, Confidence, ExecutorMemory, Layer, Outcome, OutcomeBasis, Retry, Severity,
@@ -14,7 +14,7 @@ pub const SCHEMA_VERSION: u32 = 1;
 pub type Conf = BTreeMap<String, String>;
 
 /// The diagnosis of one attempt of one Spark application.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
     pub schema: u32,
     pub application: Application,
@@ -43,7 +43,7 @@ pub struct Report {
 }
 
 /// Fields are null where the input does not say.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Application {
     pub id: Option<String>,
     pub name: Option<String>,
@@ -59,7 +59,7 @@ pub struct Application {
     pub tasks: u64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub cause: Cause,
     pub symptom: Symptom,
@@ -91,20 +91,22 @@ pub struct Finding {
     pub fix: Fix,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 pub struct StageRef {
     pub id: u32,
     pub attempt: u32,
 }
 
 /// A place in the user's own code.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Location {
     pub file: String,
     pub line: u32,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Evidence {
     pub metric: String,
     /// A number, or a string when the unit is `text`.
@@ -116,7 +118,7 @@ pub struct Evidence {
     pub line: Option<u64>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Step {
     /// RFC 3339, in UTC.
     pub at: Option<String>,
@@ -124,13 +126,13 @@ pub struct Step {
     pub evidence: Vec<Evidence>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Saving {
     pub wall_ms: i64,
     pub core_ms: i64,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Fix {
     pub conf: Conf,
     /// How the values were reached.
@@ -142,7 +144,7 @@ pub struct Fix {
     pub snippet: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Override {
     pub key: String,
     /// What the job was started with, where that is known.
@@ -150,14 +152,14 @@ pub struct Override {
     pub in_force: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Ignored {
     pub cause: Cause,
     pub fingerprint: String,
     pub reason: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct StageSummary {
     #[serde(flatten)]
     pub stage: StageRef,
@@ -169,7 +171,7 @@ pub struct StageSummary {
 }
 
 /// Measurements, not verdicts. Each is 0 where nothing ran.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Ratios {
     /// The longest successful task's run time over the mean.

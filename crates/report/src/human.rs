@@ -60,6 +60,16 @@ pub fn quantity(value: f64, unit: Unit) -> String {
     }
 }
 
+/// As [`quantity`], with the digits that tell a small ratio from its limit.
+pub fn measurement(value: f64, unit: Unit) -> String {
+    if unit == Unit::Ratio && value < 1.0 { format!("{value:.3}") } else { quantity(value, unit) }
+}
+
+/// "+1.2s", "-300 ms".
+pub fn signed_duration(ms: i64) -> String {
+    format!("{}{}", if ms < 0 { "-" } else { "+" }, duration(ms.saturating_abs()))
+}
+
 /// "4, 9 and 2", cut short after `most`.
 pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut items = items.into_iter();

@@ -58,6 +58,25 @@ ids! {
     Goal: Time, Cost,
 }
 
+ids! {
+    /// What a difference in time between two runs is put down to.
+    Factor: Data, Plan, Settings, Executors, Environment, Driver, Idle, Unexplained,
+}
+
+ids! {
+    /// What the release gate checks.
+    Criterion:
+    Outcome, RunTime, CoreTime, SkewRatio, GcPressure, SerializationOverhead, Shuffle, Spill,
+    Failures, Plan,
+}
+
+ids! {
+    /// `harmless` is past its limit, at no real cost in time.
+    Standing: Passed, Harmless, Tripped,
+}
+
+ids! { Progress: Succeeded, Failed, Unfinished }
+
 ids! { Unit: Bytes, Ms, Ns, Count, Ratio, Text }
 
 ids! {

@@ -1,16 +1,22 @@
 //! The public result types. They are the JSON that users parse, so fields are added, never changed.
 
 mod account;
+mod comparison;
+mod detail;
 mod diagnosis;
 mod explanation;
 pub mod human;
 mod ids;
 mod launches;
+mod release;
 mod tables;
 
 pub use account::*;
+pub use comparison::*;
+pub use detail::*;
 pub use diagnosis::*;
 pub use explanation::Explanation;
 pub use ids::*;
 pub use launches::*;
+pub use release::*;
 pub use tables::*;

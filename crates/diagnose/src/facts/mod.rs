@@ -7,6 +7,7 @@ mod imbalance;
 mod node;
 mod operators;
 mod plans;
+pub(crate) mod shape;
 mod small_side;
 mod spells;
 mod spending;
@@ -15,7 +16,7 @@ pub(crate) mod threads;
 mod timeline;
 mod trend;
 
-use sparkwhy_model::{Run, Stage, StageKey};
+use sparkwhy_model::{Millis, Run, Stage, StageKey};
 use sparkwhy_report::ReplayCheck;
 use sparkwhy_simulate::{Change, Replay, Workload};
 
@@ -24,7 +25,7 @@ use crate::failure::{Ending, Incidents};
 pub(crate) use caches::Cache;
 pub(crate) use heap::Heap;
 pub(crate) use imbalance::{Imbalance, skew_kind};
-pub(crate) use node::{Node, without_expression_ids};
+pub(crate) use node::{Node, ROW_COUNTS, is_wrapper, label, without_expression_ids};
 pub(crate) use operators::Operators;
 pub(crate) use plans::Plans;
 pub(crate) use small_side::SmallSide;
@@ -98,6 +99,13 @@ impl<'a> Facts<'a> {
 
     pub fn about(&self, stage: Option<&Stage>) -> Option<&StageFacts<'a>> {
         self.stage(stage?.key)
+    }
+
+    /// Within the run. A stage that never ended lasts to the end of the log.
+    pub fn span_of(&self, own: &StageFacts) -> Option<(Millis, Millis)> {
+        let (start, end) = self.timeline.interval;
+        let from = own.stage.started()?.clamp(start, end);
+        Some((from, own.stage.completed.unwrap_or(end).clamp(from, end)))
     }
 
     pub fn replay(&self, change: &Change) -> Replay {

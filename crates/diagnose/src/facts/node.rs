@@ -34,7 +34,7 @@ const WRAPPERS: &[&str] = &[
     "PhotonResultStage",
 ];
 /// Spark's names for a count of rows, then vendors'.
-const ROW_COUNTS: &[&str] = &[
+pub(crate) const ROW_COUNTS: &[&str] = &[
     "number of output rows",
     "shuffle records written",
     "output rows",
@@ -66,7 +66,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_wrapper(&self) -> bool {
-        self.is(WRAPPERS)
+        is_wrapper(self)
     }
 
     pub fn is_shuffle(&self) -> bool {
@@ -140,13 +140,21 @@ impl<'a> Node<'a> {
     }
 
     pub fn label(&self) -> String {
-        let text = if self.description.is_empty() { &self.name } else { &self.description };
-        human::excerpt(&without_expression_ids(text), 160)
+        label(self)
     }
 }
 
+pub(crate) fn is_wrapper(node: &PlanNode) -> bool {
+    holds_any(&node.name, WRAPPERS)
+}
+
+pub(crate) fn label(node: &PlanNode) -> String {
+    let text = if node.description.is_empty() { &node.name } else { &node.description };
+    human::excerpt(&without_expression_ids(text), 160)
+}
+
 /// Where the bracket that is open at the start of `text` closes.
-fn closing_bracket(text: &str) -> Option<usize> {
+pub(super) fn closing_bracket(text: &str) -> Option<usize> {
     let mut depth = 1;
     text.find(|c| {
         depth += i32::from(matches!(c, '(' | '[')) - i32::from(matches!(c, ')' | ']'));

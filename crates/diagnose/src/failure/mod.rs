@@ -23,6 +23,7 @@ use crate::fixes;
 pub(crate) use clock::Clock;
 pub(crate) use ending::{Ending, Standing, driver_log};
 pub(crate) use incident::{Incident, Incidents, Origin};
+pub(crate) use loss::was_lost;
 pub(crate) use reading::Reading;
 pub(crate) use recorded::Recorded;
 pub(crate) use stall::unfinished_work;

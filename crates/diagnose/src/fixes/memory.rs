@@ -11,7 +11,7 @@ use crate::facts::Heap;
 
 pub(crate) const DRIVER_HEAP: &str = "spark.driver.memory";
 /// Results arrive compressed, and are then held as rows and as objects.
-const RESULT_GROWTH: i64 = 8;
+pub(crate) const RESULT_GROWTH: i64 = 8;
 /// Past this, bringing the rows to the driver is no longer a matter of settings.
 const LARGEST_DRIVER: i64 = 32 * GIB;
 const ROOM_FOR_A_WORKER: i64 = 512 * MIB;

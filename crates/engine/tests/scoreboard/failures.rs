@@ -51,7 +51,14 @@ fn pasted(text: String) -> Vec<Input> {
 fn verdict(inputs: Vec<Input>, config: &Config) -> Verdict {
     let request =
         Request { inputs, application: None, attempt: None, progress: &Progress::default() };
-    let reports = sparkwhy_engine::diagnose(request, &Scope::default(), config).ok()?.value;
+    let reports = sparkwhy_engine::diagnose(
+        request,
+        &Scope::default(),
+        sparkwhy_engine::Sharing::AsRecorded,
+        config,
+    )
+    .ok()?
+    .value;
     assert_eq!(
         reports.len(),
         1,

@@ -21,10 +21,15 @@ fn report(logs: &Path) -> Report {
         attempt: None,
         progress: &Progress::default(),
     };
-    sparkwhy_engine::diagnose(request, &Scope::default(), &Config::default())
-        .unwrap()
-        .value
-        .remove(0)
+    sparkwhy_engine::diagnose(
+        request,
+        &Scope::default(),
+        sparkwhy_engine::Sharing::AsRecorded,
+        &Config::default(),
+    )
+    .unwrap()
+    .value
+    .remove(0)
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

@@ -26,7 +26,7 @@ fn time(account: &Account) -> Option<Line> {
     (total > 0.0).then(|| Line::plain(parts.collect::<Vec<_>>().join(", ")))
 }
 
-fn words(activity: Activity) -> &'static str {
+pub(crate) fn words(activity: Activity) -> &'static str {
     match activity {
         Activity::Executors => "waiting for executors",
         Activity::Driver => "driver",
@@ -46,7 +46,7 @@ fn words(activity: Activity) -> &'static str {
     }
 }
 
-fn resources(resources: &Resources) -> Option<Line> {
+pub(crate) fn resources(resources: &Resources) -> Option<Line> {
     let cores = Some(resources.core_hours_held).filter(|held| *held > 0.0)?;
     let mut text = format!(
         "{} core-hours, {} used",
@@ -78,7 +78,7 @@ fn amount(value: f64) -> String {
     }
 }
 
-fn what_if(curve: &[WhatIf]) -> Table {
+pub(crate) fn what_if(curve: &[WhatIf]) -> Table {
     use Fit::*;
     let columns = [
         ("Executors", Number),
@@ -96,7 +96,7 @@ fn what_if(curve: &[WhatIf]) -> Table {
         [
             Span::from(format!("{}x", point.factor)),
             human::count(point.slots).into(),
-            human::duration(point.duration_ms).into(),
+            super::time(Some(point.duration_ms)),
             amount(point.core_hours).into(),
             point.cost.map(amount).unwrap_or_default().into(),
             Tone::Faint.of(notes.join("; ")),

@@ -1,6 +1,6 @@
 use sparkwhy_report::{
-    Application, Cause, Conf, Finding, Outcome, OutcomeBasis, Override, Report, Retry, Severity,
-    Step, human,
+    Application, Cause, Conf, Finding, Fix, Outcome, OutcomeBasis, Override, Report, Retry,
+    Severity, Step, human,
 };
 
 use super::{ratios, time};
@@ -49,7 +49,7 @@ pub fn diagnosis(report: &Report, everything: bool) -> Document {
     document
 }
 
-fn title(application: &Application) -> Vec<Span> {
+pub(crate) fn title(application: &Application) -> Vec<Span> {
     let after = application
         .duration_ms
         .map(|ms| format!(" after {}", human::duration(ms)))
@@ -83,7 +83,7 @@ fn title(application: &Application) -> Vec<Span> {
     ]
 }
 
-fn no_verdict(report: &Report) -> Span {
+pub(crate) fn no_verdict(report: &Report) -> Span {
     let application = &report.application;
     let covered = format!(
         "{} and {}",
@@ -107,25 +107,30 @@ fn no_verdict(report: &Report) -> Span {
 }
 
 fn explain(finding: &Finding, retry: Option<Retry>, document: &mut Document) {
-    let quality = match finding.layer {
-        Some(layer) => format!("({layer}, {} confidence)", finding.confidence),
-        None => format!("(symptom: {})", finding.symptom),
-    };
-    let mut cause = vec![Line::Text(vec![
+    let head = vec![
         Tone::from(finding.severity).of(finding.cause.to_string()),
-        quality.into(),
+        format!("({})", quality(finding)).into(),
         place(finding).into(),
-    ])];
-    cause.push(Line::plain(&finding.summary));
-    cause.extend(
-        finding
-            .error
-            .iter()
-            .filter(|error| !finding.summary.contains(*error))
-            .cloned()
-            .map(Line::Code),
-    );
-    cause.extend(finding.operator.iter().cloned().map(Line::Code));
+    ];
+    document.push(Block::Section(
+        "Cause",
+        [Line::Text(head)].into_iter().chain(cause(finding)).collect(),
+    ));
+    document.push(Block::Section("Chain", finding.chain.iter().zip(1..).map(step).collect()));
+    document.push(Block::Section(remedy_label(finding), remedy(finding, retry)));
+}
+
+pub(crate) fn quality(finding: &Finding) -> String {
+    match finding.layer {
+        Some(layer) => format!("{layer}, {} confidence", finding.confidence),
+        None => format!("symptom: {}", finding.symptom),
+    }
+}
+
+pub(crate) fn cause(finding: &Finding) -> Vec<Line> {
+    let mut cause = vec![Line::plain(&finding.summary)];
+    let error = finding.error.iter().filter(|error| !finding.summary.contains(*error));
+    cause.extend(error.chain(&finding.operator).cloned().map(Line::Code));
     if !finding.alternatives.is_empty() {
         let lead =
             if finding.cause == Cause::Unknown { "Candidates" } else { "The evidence also allows" };
@@ -134,35 +139,42 @@ fn explain(finding: &Finding, retry: Option<Retry>, document: &mut Document) {
             human::list(&finding.alternatives, usize::MAX)
         )));
     }
-    document.push(Block::Section("Cause", cause));
-    document.push(Block::Section("Chain", finding.chain.iter().zip(1..).map(step).collect()));
+    cause
+}
 
-    let mut advice = finding.fix.advice.iter().map(Line::plain);
-    let mut fix: Vec<_> = advice
-        .next()
-        .into_iter()
-        .chain(settings(finding))
-        .chain(finding.fix.arithmetic.iter().map(|step| Line::Text(vec![Tone::Faint.of(step)])))
-        .chain(finding.fix.snippet.iter().cloned().map(Line::Code))
+pub(crate) fn remedy_label(finding: &Finding) -> &'static str {
+    if finding.cause == Cause::Unknown { "Next" } else { "Fix" }
+}
+
+pub(super) fn fix(fix: &Fix) -> Vec<Line> {
+    let mut advice = fix.advice.iter().map(Line::plain);
+    let first = advice.next().into_iter();
+    first
+        .chain(flags(&fix.conf))
+        .chain(fix.arithmetic.iter().map(|step| Line::Text(vec![Tone::Faint.of(step)])))
+        .chain(fix.snippet.iter().cloned().map(Line::Code))
         .chain(advice)
-        .collect();
-    fix.extend(finding.fix.needs_code.then(|| Line::plain("No setting cures this.")));
-    fix.extend(
+        .chain(fix.needs_code.then(|| Line::plain("No setting cures this.")))
+        .collect()
+}
+
+pub(crate) fn remedy(finding: &Finding, retry: Option<Retry>) -> Vec<Line> {
+    let mut lines = fix(&finding.fix);
+    lines.extend(
         saving(finding)
             .map(|saving| Line::Text(vec![Tone::Good.of(format!("Curing it {saving}."))])),
     );
-    fix.extend(match retry {
+    lines.extend(match retry {
         Some(Retry::Helps) => Some(Line::plain("Running it again unchanged should work.")),
         Some(Retry::Futile) => {
             Some(Line::plain("Running it again unchanged will fail the same way."))
         }
         Some(Retry::Unknown) | None => None,
     });
-    document
-        .push(Block::Section(if finding.cause == Cause::Unknown { "Next" } else { "Fix" }, fix));
+    lines
 }
 
-fn overridden(Override { key, submitted, in_force }: &Override) -> String {
+pub(crate) fn overridden(Override { key, submitted, in_force }: &Override) -> String {
     let over = submitted
         .as_ref()
         .map(|value| format!(" over the submitted {}", human::excerpt(value, 60)))
@@ -170,7 +182,7 @@ fn overridden(Override { key, submitted, in_force }: &Override) -> String {
     format!("The job sets {key}={}{over}, so change it there.", human::excerpt(in_force, 60))
 }
 
-fn brief(finding: &Finding) -> Vec<Line> {
+pub(super) fn brief(finding: &Finding) -> Vec<Line> {
     let head = vec![
         Tone::from(finding.severity).of(label(finding)),
         place(finding).into(),
@@ -180,7 +192,7 @@ fn brief(finding: &Finding) -> Vec<Line> {
 }
 
 /// The cause, or for an unknown one the symptom too.
-pub(super) fn label(finding: &Finding) -> String {
+pub(crate) fn label(finding: &Finding) -> String {
     match finding.cause {
         Cause::Unknown => format!("unknown ({})", finding.symptom),
         cause => cause.to_string(),
@@ -191,11 +203,11 @@ pub(super) fn settings(finding: &Finding) -> impl Iterator<Item = Line> {
     flags(&finding.fix.conf)
 }
 
-pub(super) fn flags(conf: &Conf) -> impl Iterator<Item = Line> {
+pub(crate) fn flags(conf: &Conf) -> impl Iterator<Item = Line> {
     sparkwhy_settings::spelling::as_flags(conf).into_iter().map(Line::Code)
 }
 
-fn saving(finding: &Finding) -> Option<String> {
+pub(crate) fn saving(finding: &Finding) -> Option<String> {
     match finding.saving? {
         saving if finding.cause == Cause::OverProvisioned => {
             Some(format!("frees about {} of slot time", human::duration(saving.core_ms)))
@@ -206,7 +218,7 @@ fn saving(finding: &Finding) -> Option<String> {
     }
 }
 
-pub(super) fn place(finding: &Finding) -> String {
+pub(crate) fn place(finding: &Finding) -> String {
     let line = finding.location.iter().map(|place| format!("{}:{}", place.file, place.line));
     let stages = match finding.stages.as_slice() {
         [] => None,

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use sparkwhy_report::{ExecutorRow, human};
 
-use super::{size, time};
+use super::{failures, size, time};
 use crate::document::Fit::*;
 use crate::document::{Block, Document, Line, Span, Table, Tone};
 
@@ -25,11 +25,7 @@ pub fn executors(executors: &[ExecutorRow]) -> Document {
             executor.total_cores.to_string().into(),
             time(executor.lifetime),
             human::count(executor.completed_tasks).into(),
-            Tone::Warning.of(if executor.failed_tasks > 0 {
-                human::count(executor.failed_tasks)
-            } else {
-                String::new()
-            }),
+            failures(executor.failed_tasks),
             time((executor.total_tasks > 0).then_some(executor.total_duration)),
             time(Some(executor.total_gc_time)),
             size(executor.total_input_bytes.saturating_add(executor.total_shuffle_read)),

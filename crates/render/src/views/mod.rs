@@ -1,38 +1,48 @@
 //! One view for each thing that a command prints.
 
-mod account;
-mod diagnosis;
+pub(crate) mod account;
+mod comparison;
+pub(crate) mod diagnosis;
 mod executors;
 mod explanations;
+mod judgement;
 mod launches;
 mod lint;
 mod plans;
+mod playbook;
 mod stages;
 mod summaries;
 
+pub use comparison::comparison;
 pub use diagnosis::diagnosis;
 pub use executors::executors;
 pub use explanations::{explanations, index};
+pub use judgement::judgement;
 pub use launches::{supervised, tuning};
 pub use lint::lint;
 pub use plans::plans;
+pub use playbook::playbook;
 pub use stages::{stage_details, stages};
 pub use summaries::summaries;
 
 use sparkwhy_report::{Ratios, human};
 
-use crate::document::Span;
+use crate::document::{Span, Tone};
 
 /// Blank for zero, so that the eye goes to what is there.
-fn size(bytes: i64) -> Span {
-    if bytes == 0 { String::new() } else { human::bytes(bytes) }.into()
+pub(crate) fn size(bytes: i64) -> Span {
+    Span::from(if bytes == 0 { String::new() } else { human::bytes(bytes) }).worth(bytes)
 }
 
-fn time(ms: Option<i64>) -> Span {
-    ms.map(human::duration).unwrap_or_default().into()
+pub(crate) fn time(ms: Option<i64>) -> Span {
+    Span::from(ms.map(human::duration).unwrap_or_default()).worth(ms.unwrap_or(0))
 }
 
-fn ratios(ratios: &Ratios) -> [Span; 3] {
+pub(crate) fn failures(count: u32) -> Span {
+    Tone::Warning.of(if count > 0 { human::count(count) } else { String::new() })
+}
+
+pub(crate) fn ratios(ratios: &Ratios) -> [Span; 3] {
     [
         format!("{:.1}", ratios.skew_ratio),
         format!("{:.2}", ratios.gc_pressure),

@@ -1,6 +1,6 @@
 use sparkwhy_report::{Distributions, SlowTask, StageRow, human};
 
-use super::{ratios, size, time};
+use super::{failures, ratios, size, time};
 use crate::document::Fit::*;
 use crate::document::{Block, Document, Line, Span, Table, Tone};
 
@@ -29,11 +29,7 @@ pub fn stages(stages: &[StageRow]) -> Document {
             if stage.status == "COMPLETE" { "".into() } else { status(stage) },
             time(stage.duration),
             human::count(stage.num_complete_tasks).into(),
-            Tone::Warning.of(if stage.num_failed_tasks > 0 {
-                human::count(stage.num_failed_tasks)
-            } else {
-                String::new()
-            }),
+            failures(stage.num_failed_tasks),
             total("inputBytes"),
             total("shuffleReadBytes"),
             total("shuffleWriteBytes"),

@@ -30,7 +30,7 @@ pub fn summaries(reports: &[Report]) -> Document {
 
 fn row(report: &Report) -> [Span; 6] {
     let application = &report.application;
-    let Span(outcome, tone) = match application.outcome {
+    let Span(outcome, tone, _) = match application.outcome {
         Some(Outcome::Failed) => Tone::Bad.of("FAILED"),
         Some(Outcome::Incomplete) => Tone::Warning.of("incomplete"),
         Some(Outcome::Succeeded) => Span::from("ended"),

@@ -4,7 +4,7 @@ mod silence;
 
 use std::collections::BTreeMap;
 
-use sparkwhy_model::{Process, TextLog};
+use sparkwhy_model::{Executor, Process, TextLog};
 use sparkwhy_report::{Cause, Confidence, Retry, Side, Symptom, human};
 
 use super::{Incident, Origin, memory};
@@ -21,6 +21,16 @@ const RELEASED: &[&str] = &[
     "explicit termination request",
     "removed due to idle timeout",
 ];
+
+const CLEAN_EXIT: &str = "exited with code 0";
+
+/// It went without being asked to.
+pub(crate) fn was_lost(executor: &Executor) -> bool {
+    let reason = executor.removal.as_ref().map(|removal| removal.reason.to_lowercase());
+    reason.is_some_and(|reason| {
+        !RELEASED.iter().chain([&CLEAN_EXIT]).any(|word| reason.contains(word))
+    })
+}
 
 /// What can be told of a loss, the most telling first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +57,7 @@ fn sign_of(incident: &Incident) -> Option<Sign> {
         _ if is_loss && reading.cause != Cause::Unknown || reading.cause == Cause::DiskFull => {
             Some(Sign::Stated)
         }
-        _ => (is_loss && !incident.mentions(&["exited with code 0"])).then_some(Sign::Gone),
+        _ => (is_loss && !incident.mentions(&[CLEAN_EXIT])).then_some(Sign::Gone),
     }
 }
 

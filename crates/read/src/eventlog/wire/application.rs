@@ -47,11 +47,13 @@ pub(super) fn start(line: &str) -> Result<Event> {
         attempt: Option<String>,
         #[serde(rename = "App Name", default)]
         name: String,
+        #[serde(rename = "User")]
+        user: Option<String>,
         #[serde(rename = "Timestamp")]
         at: i64,
     }
-    let Line { id, attempt, name, at } = from_str(line)?;
-    Ok(Event::ApplicationStarted(Box::new(ApplicationStart { id, attempt, name, at })))
+    let Line { id, attempt, name, user, at } = from_str(line)?;
+    Ok(Event::ApplicationStarted(Box::new(ApplicationStart { id, attempt, name, user, at })))
 }
 
 pub(super) fn end(line: &str) -> Result<Event> {

@@ -1,7 +1,9 @@
+pub mod release;
+
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use sparkwhy_engine::{Version, units};
+use sparkwhy_engine::{Version, parse_length, parse_moment, units};
 use sparkwhy_launch::FEWEST_RUNS;
 
 /// Tells you why a Spark job failed or ran slowly, and what to change.
@@ -15,7 +17,7 @@ use sparkwhy_launch::FEWEST_RUNS;
 )]
 #[command(
     max_term_width = 100,
-    after_help = "Exit status: 0 done, whatever was found; 1 --fail-on tripped; 2 wrong usage or nothing readable. `run` exits as the job did."
+    after_help = "Exit status: 0 done, whatever was found; 1 the gate or --fail-on tripped; 2 wrong usage or nothing readable. `run` exits as the job did."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -52,6 +54,14 @@ pub enum Command {
         #[command(flatten)]
         submit: Submit,
     },
+    /// Say what changed between two runs of a job, and why
+    Compare(release::Compare),
+    /// Record what is usual for a job, from three or more runs
+    Baseline(release::Baseline),
+    /// Exit with 1 if a run failed or is worse than its baseline
+    Gate(release::Gate),
+    /// Write a job's plans as a PDF, its report, and a playbook of its risks
+    Bundle(release::Bundle),
     /// List the stages, with the History Server's numbers
     Stages {
         #[command(flatten)]
@@ -109,9 +119,18 @@ pub struct Diagnose {
     #[arg(long, value_name = "TIME", value_parser = moment)]
     pub since: Option<i64>,
     #[command(flatten)]
+    pub sharing: Sharing,
+    #[command(flatten)]
     pub files: ConfigFiles,
     #[command(flatten)]
     pub findings: Findings,
+}
+
+#[derive(Args)]
+pub struct Sharing {
+    /// Replace hosts, users, paths and literals with placeholders
+    #[arg(long)]
+    pub anonymize: bool,
 }
 
 #[derive(Args)]
@@ -155,7 +174,7 @@ pub struct Lint {
     pub findings: Findings,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Limits {
     /// The most memory that a node or the queue gives one executor or driver, such as 56g
     #[arg(long, value_name = "SIZE", value_parser = size)]
@@ -217,6 +236,7 @@ pub enum Format {
     Text,
     Json,
     Markdown,
+    Html,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -235,6 +255,18 @@ pub enum ConfForm {
 pub enum Aim {
     Time,
     Cost,
+}
+
+impl Logs {
+    pub fn of(inputs: Vec<PathBuf>) -> Self {
+        Self { inputs, app: None, attempt: None }
+    }
+}
+
+impl From<Sharing> for sparkwhy_engine::Sharing {
+    fn from(sharing: Sharing) -> Self {
+        if sharing.anonymize { Self::Anonymous } else { Self::AsRecorded }
+    }
 }
 
 impl From<&Limits> for sparkwhy_engine::Limits {
@@ -264,15 +296,8 @@ fn quantile(text: &str) -> Result<f64, &'static str> {
 }
 
 fn moment(text: &str) -> Result<i64, &'static str> {
-    let text = text.trim();
-    let in_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
-    let ago = || {
-        let span = text.parse::<jiff::Span>().ok()?.abs();
-        jiff::Timestamp::now()
-            .checked_sub(span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?)
-            .ok()
-    };
-    let at = text.parse().ok().or_else(in_utc).or_else(ago);
-    at.map(jiff::Timestamp::as_millisecond)
+    let ago = || jiff::Timestamp::now().as_millisecond().checked_sub(parse_length(text.trim())?);
+    parse_moment(text.trim())
+        .or_else(ago)
         .ok_or("expected a time such as 2027-01-02T10:00, 2027-01-02T10:00+01:00 or 30m")
 }

@@ -1,0 +1,165 @@
+//! From the facts of a run to its profile.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use sparkwhy_model::{Measure, Metric, Millis};
+use sparkwhy_report::{Activity, KnownFinding, Report, Severity};
+
+use super::{FORMAT, Gauge, Level, Levels, Profile, Query, Step, settings};
+use crate::Window;
+use crate::facts::shape::{query_operators, query_shape};
+use crate::facts::{Facts, StageFacts, length, ratio};
+
+const STAGES_NAMED: usize = 5;
+
+impl Profile {
+    pub(crate) fn of(facts: &Facts, report: &Report, window: Option<Window>) -> Self {
+        let (run, timeline) = (facts.run, &facts.timeline);
+        let span =
+            window.map_or((Millis::MIN, Millis::MAX), |window| window.within(timeline.interval));
+        let is_within = |at: Option<Millis>| {
+            window.is_none() || at.is_some_and(|at| (span.0..=span.1).contains(&at))
+        };
+        // A stage that began earlier and never ended may be what holds the job up.
+        let stages = facts.stages.iter().filter(|own| {
+            is_within(own.stage.started())
+                || own.stage.completed.is_none() && own.stage.started() < Some(span.1)
+        });
+        let mut shapes = HashMap::default();
+        let mut queries = BTreeMap::<String, (u64, f64, BTreeMap<String, f64>)>::new();
+        let mut steps = BTreeMap::<_, Vec<&StageFacts>>::new();
+        for own in stages {
+            let sql = run.sql_of(own.stage).filter(|sql| !sql.plan.nodes.is_empty());
+            let query = sql.map(|sql| {
+                let shape = shapes.entry(sql.id).or_insert_with(|| {
+                    let shape = query_shape(sql);
+                    let (_, count, operators) =
+                        queries.entry(shape.clone()).or_insert((sql.id, 0.0, BTreeMap::new()));
+                    *count += 1.0;
+                    query_operators(sql)
+                        .into_iter()
+                        .for_each(|(name, more)| *operators.entry(name).or_default() += more);
+                    shape
+                });
+                shape.clone()
+            });
+            steps.entry((query, own.shape())).or_default().push(own);
+        }
+        let steps: Vec<_> = steps
+            .into_iter()
+            .map(|((query, shape), stages)| step(facts, query, shape, stages))
+            .collect();
+        let failed_jobs = match window {
+            None => report.application.failed_jobs,
+            Some(_) => run
+                .jobs
+                .values()
+                .filter(|job| job.end.is_some() && !job.succeeded() && is_within(job.submitted))
+                .count() as u64,
+        };
+        let of_stages = Levels::pooled(steps.iter().map(|step| &step.levels));
+        let held_up = timeline.without_slots.without(&timeline.between_stages);
+        let whole = match window {
+            None => vec![
+                (Gauge::DurationMs, length([timeline.interval]) as f64),
+                (
+                    Gauge::ExecutorWaitMs,
+                    length(held_up.iter().chain(timeline.registering.iter())) as f64,
+                ),
+                (Gauge::IdleMs, length(timeline.idle.iter()) as f64),
+            ],
+            Some(_) => vec![(Gauge::DurationMs, of_stages[Gauge::WallMs])],
+        };
+        let whole = whole.into_iter().chain([(Gauge::FailedJobs, failed_jobs as f64)]);
+        let findings = report.findings.iter().filter(|finding| finding.severity > Severity::Info);
+        Self {
+            format: FORMAT,
+            job: report.application.name.clone().unwrap_or_default(),
+            runs: vec![report.application.id.clone().unwrap_or_default()],
+            spark_version: report.application.spark_version.clone(),
+            windowed: window.is_some(),
+            whole: of_stages.with(whole.map(|(gauge, value)| (gauge, Level::exactly(value)))),
+            settings: settings::of(facts),
+            findings: findings
+                .map(|one| KnownFinding {
+                    cause: one.cause,
+                    fingerprint: one.fingerprint.clone(),
+                    summary: one.summary.clone(),
+                })
+                .collect(),
+            queries: queries
+                .into_iter()
+                .map(|(shape, (first, count, operators))| Query {
+                    shape,
+                    count: Level::exactly(count),
+                    operators: operators
+                        .into_iter()
+                        .map(|(name, all)| (name, Level::exactly(all / count)))
+                        .collect(),
+                    first: Some(first),
+                })
+                .collect(),
+            steps,
+        }
+    }
+}
+
+fn step(facts: &Facts, query: Option<String>, shape: String, mut stages: Vec<&StageFacts>) -> Step {
+    let levels: Vec<_> = stages.iter().map(|own| levels(facts, own)).collect();
+    stages.sort_by_key(|own| std::cmp::Reverse(own.wall));
+    let stages = stages.iter().take(STAGES_NAMED).map(|own| own.reference()).collect();
+    Step { shape, query, levels: Levels::pooled(&levels), stages }
+}
+
+fn levels(facts: &Facts, own: &StageFacts) -> Levels {
+    let (stage, totals, spending) = (own.stage, &own.stage.totals, own.spending());
+    let span = facts.span_of(own).unwrap_or_default();
+    let share = if own.wall > 0 { own.wall_share / own.wall as f64 } else { 1.0 };
+    let unfinished =
+        if stage.completed.is_none() { length([span]).saturating_sub(own.wall).max(0) } else { 0 };
+    let wall = (own.wall.saturating_sub(facts.timeline.without_slots.overlap(span)) as f64 * share)
+        .max(0.0);
+    let longest = stage.slowest.first().map_or(0, |slow| slow.task.metrics[Metric::RunTime]);
+    let tail = (longest as f64 - ratio(stage.successful_run_time, own.tasks())) * share;
+    let skew_in = |measure: Measure, total: i64| {
+        let most = stage.tasks.quantiles(measure, &[1.0]).map_or(0, |most| most[0]);
+        ratio(most.saturating_mul(own.tasks()), total)
+    };
+    let written = totals[Metric::ShuffleWriteRecords].saturating_add(totals[Metric::OutputRecords]);
+    let waits = [Activity::Source, Activity::Waiting, Activity::ShuffleRead, Activity::Scheduling];
+    let counts = [
+        (Gauge::Stages, (stage.key.attempt == 0).into()),
+        (Gauge::Tasks, stage.task_count.into()),
+        (Gauge::FailedTasks, stage.counts.failed.into()),
+        (Gauge::CoreMs, stage.task_duration),
+        (Gauge::RunMs, totals[Metric::RunTime]),
+        (Gauge::GcMs, totals[Metric::GcTime]),
+        (Gauge::DeserializeMs, totals[Metric::DeserializeTime]),
+        (Gauge::WaitMs, waits.into_iter().fold(0, |sum, wait| spending[wait].saturating_add(sum))),
+        (
+            Gauge::WastedMs,
+            if stage.key.attempt == 0 { stage.wasted_duration } else { stage.task_duration },
+        ),
+        (Gauge::SourceRows, if own.reads_cache() { 0 } else { totals[Metric::InputRecords] }),
+        (Gauge::Rows, Some(totals.records_read()).filter(|rows| *rows > 0).unwrap_or(written)),
+        (Gauge::Bytes, totals.bytes_read()),
+        (Gauge::ShuffleBytes, totals[Metric::ShuffleWriteBytes]),
+        (Gauge::SpillBytes, totals[Metric::DiskSpilled]),
+        (Gauge::Slots, own.slots()),
+    ];
+    let ratios = [
+        (Gauge::WallMs, wall + unfinished as f64),
+        (Gauge::TailMs, tail),
+        (
+            Gauge::DataSkew,
+            skew_in(Measure::BytesRead, totals.bytes_read())
+                .max(skew_in(Measure::RecordsRead, totals.records_read())),
+        ),
+        (Gauge::SkewRatio, own.ratios.skew_ratio),
+        (Gauge::GcPressure, own.ratios.gc_pressure),
+        (Gauge::SerializationOverhead, own.ratios.serialization_overhead),
+    ];
+    let all = counts.into_iter().map(|(gauge, count)| (gauge, count as f64)).chain(ratios);
+    all.map(|(gauge, value)| (gauge, Level::exactly(value))).collect()
+}
