@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Application, Cause, Factor, Finding, StageRef, Unit};
+use crate::{Application, Cause, Factor, Finding, Side, StageRef, Unit};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
@@ -69,11 +69,27 @@ pub struct SettingChange {
     pub after: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct KnownFinding {
     pub cause: Cause,
     pub fingerprint: String,
-    /// A baseline does not keep it.
+    /// A baseline keeps none of what follows.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub summary: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stages: Vec<StageRef>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub side: Option<Side>,
+}
+
+impl From<&Finding> for KnownFinding {
+    fn from(finding: &Finding) -> Self {
+        Self {
+            cause: finding.cause,
+            fingerprint: finding.fingerprint.clone(),
+            summary: finding.summary.clone(),
+            stages: finding.stages.clone(),
+            side: finding.side,
+        }
+    }
 }

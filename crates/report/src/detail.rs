@@ -100,7 +100,7 @@ pub struct MemoryOverTime {
     pub heap_limit: Option<i64>,
     /// From GC logs: what each JVM's heap held after a collection.
     pub after_collections: Vec<Series>,
-    /// From the event log: the most that any executor held during each stage.
+    /// From the event log: the most that any executor held during each stage, at its start and end.
     pub stage_peaks: Vec<Series>,
 }
 

@@ -1,6 +1,8 @@
 //! What changed between two runs, and why.
 
 mod attribution;
+mod clues;
+mod stage;
 
 use std::cmp::Reverse;
 
@@ -49,8 +51,13 @@ pub(crate) fn against(
     let [old, new] = pairing.wholes(before, &after.profile);
     let setting_changes = settings::changes(before, &after.profile);
     let (appeared, went_away) = findings(&before.findings, &after.report.findings);
-    let Attribution { shares, foremost } =
-        Attribution::of(before, after, pairing, &setting_changes, &appeared);
+    let Attribution { shares, foremost } = Attribution::of(
+        before,
+        &after.profile,
+        pairing,
+        &setting_changes,
+        [&went_away, &appeared.iter().map(KnownFinding::from).collect::<Vec<_>>()],
+    );
     let mut stages: Vec<_> = pairing
         .pairs
         .iter()

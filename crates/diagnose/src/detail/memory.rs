@@ -25,12 +25,11 @@ pub(super) fn of(facts: &Facts, ranked: &[&StageFacts]) -> MemoryOverTime {
     ];
     let series = peaks.into_iter().map(|(name, peak)| {
         let sampled = ranked.iter().filter(|stage| stage.stage.peaks[peak] > 0).take(STAGES_DRAWN);
-        let mut points: Vec<_> = sampled
-            .filter_map(|stage| {
-                Some((facts.span_of(stage)?.1 - facts.timeline.interval.0, stage.stage.peaks[peak]))
-            })
-            .collect();
-        points.sort_unstable();
+        let ends = sampled.filter_map(|stage| {
+            let (from, to) = facts.span_of(stage)?;
+            Some([from, to].map(|at| (at - facts.timeline.interval.0, stage.stage.peaks[peak])))
+        });
+        let points = ends.flatten().collect();
         Series { name: name.into(), points }
     });
     MemoryOverTime {

@@ -109,7 +109,8 @@ fn drawing<'f>(
             ),
             rows: ROW_COUNTS.iter().find_map(|name| sum(name)),
             ms: time.or(fused),
-            is_fused: time.is_none(),
+            // An aggregation is timed while it pulls rows through the generated code below it.
+            is_fused: time.is_none() || node.name.contains("Aggregate"),
             spill: sum("spill size").unwrap_or(0),
             stage: stage_at.get(&place).copied(),
             blamed_for: blamed.get(&place).copied(),

@@ -8,16 +8,27 @@ use crate::facts::{Facts, StageFacts, ratio};
 
 /// Dots in one cell of this grid would cover each other.
 const GRID: (f64, f64) = (64.0, 36.0);
+const ALIKE: f64 = 0.95;
 const HOSTS_TOLD_APART: usize = 4;
 
 pub(super) fn of(facts: &Facts, own: &StageFacts) -> Option<Scatter> {
     let (stage, run) = (own.stage, facts.run);
+    // Tasks that all read the same would be drawn in one line.
+    let varies = |measure| {
+        stage
+            .tasks
+            .quantiles(measure, &[0.0, 1.0])
+            .is_some_and(|range| ratio(range[0], range[1]) < ALIKE && range[1] > 0)
+    };
     let (measure, unit, read): (_, _, fn(&Task) -> i64) = match () {
-        () if stage.totals.bytes_read() > 0 => {
+        () if varies(Measure::BytesRead) => {
             ("bytes read", Unit::Bytes, |task| task.metrics.bytes_read())
         }
-        () if stage.totals.records_read() > 0 => {
+        () if varies(Measure::RecordsRead) => {
             ("records read", Unit::Count, |task| task.metrics.records_read())
+        }
+        () if stage.totals.bytes_read().max(stage.totals.records_read()) > 0 && own.tasks() > 1 => {
+            ("task number; all read alike", Unit::Text, |task| task.index.into())
         }
         () => ("task number", Unit::Text, |task| task.index.into()),
     };

@@ -13,8 +13,15 @@ use super::node::{closing_bracket, is_wrapper};
 
 /// The optimizer adds and drops these freely.
 const MINOR: &[&str] = &["Project", "Filter", "Sort", "WriteFiles"];
-const MINOR_FUNCTIONS: &[&str] =
-    &["cast", "isnotnull", "knownnotnull", "might_contain", "dynamicpruningexpression"];
+const MINOR_FUNCTIONS: &[&str] = &[
+    "Some",
+    "invoke",
+    "cast",
+    "isnotnull",
+    "knownnotnull",
+    "might_contain",
+    "dynamicpruningexpression",
+];
 const COLUMNS_NAMED: usize = 4;
 const LONGEST_SHAPE: usize = 240;
 const CALL: &str = "call of ";
@@ -100,10 +107,17 @@ fn is_notable(node: &PlanNode) -> bool {
 }
 
 fn described(node: &PlanNode) -> String {
-    let has = |list: &str| {
-        node.description.split_once(list).is_some_and(|(_, rest)| !rest.starts_with(']'))
+    // Spark pushes a test for nulls down even where the filter itself stays behind.
+    let has = |label: &str| {
+        let list = node.description.split_once(label).and_then(|(_, rest)| rest.split(']').next());
+        list.is_some_and(|list| {
+            list.split(", ").any(|filter| {
+                filter.contains('(') && !filter.to_lowercase().starts_with("isnotnull")
+            })
+        })
     };
     match () {
+        () if node.name.contains("skew=true") => format!("{} splitting skew", with_columns(node)),
         () if node.name.contains("Join")
             || node.name.contains("Exchange") && !node.name.contains("Broadcast") =>
         {
@@ -117,8 +131,8 @@ fn described(node: &PlanNode) -> String {
 
 /// With the columns in its first brackets: a join's or a shuffle's keys, or what a scan reads.
 fn with_columns(node: &PlanNode) -> String {
-    let list = node
-        .description
+    let arguments = node.description.strip_prefix(&node.name).unwrap_or(&node.description);
+    let list = arguments
         .split_once(['[', '('])
         .map_or("", |(_, rest)| &rest[..closing_bracket(rest).unwrap_or(rest.len())]);
     let columns = COLUMN.captures_iter(list).filter_map(|found| Some(found.get(1)?.as_str()));

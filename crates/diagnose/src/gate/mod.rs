@@ -10,13 +10,15 @@ use sparkwhy_report::{
 };
 
 use crate::comparison;
-use crate::profile::{Gauge, Pair, Pairing, Profile, Profiled};
+use crate::profile::{Gauge, Pair, Pairing, Profile, Profiled, likeness};
 pub use baseline::{BaselineError, baseline};
 pub use tolerances::Tolerances;
 pub use window::{Window, parse_length, parse_moment};
 
 /// Under another name, this much of both runs' time must be in stages of the very same shapes.
 const LEAST_SHARE_IN_COMMON: f64 = 0.9;
+/// Of the words in the shapes of all their stages.
+const LEAST_LIKENESS_OF_NAMESAKES: f64 = 0.25;
 /// So few stages are the same in many jobs.
 const FEWEST_TELLING_STEPS: usize = 3;
 
@@ -90,7 +92,8 @@ pub(crate) fn is_same_job(one: &Profile, other: &Profile, pairing: &Pairing) -> 
     if words(one) == words(other) {
         return other.steps.is_empty()
             || other.windowed
-            || pairing.pairs.iter().any(Pair::is_matched);
+            || pairing.pairs.iter().any(Pair::is_matched)
+            || likeness(&one.words(), &other.words()) >= LEAST_LIKENESS_OF_NAMESAKES;
     }
     let same = || pairing.pairs.iter().filter(|pair| pair.is_matched() && pair.change.is_none());
     let covers =

@@ -15,6 +15,7 @@ pub(crate) enum Gauge {
     ExecutorWaitMs,
     IdleMs,
     FailedJobs,
+    Batches,
     Stages,
     Tasks,
     FailedTasks,
@@ -26,12 +27,13 @@ pub(crate) enum Gauge {
     RunMs,
     GcMs,
     DeserializeMs,
-    /// Waiting for a store, the network or the scheduler.
+    /// Waiting for a store, the network or a CPU.
     WaitMs,
     WastedMs,
     /// From outside Spark, so not from caches or shuffles.
     SourceRows,
     Rows,
+    RowsWritten,
     Bytes,
     ShuffleBytes,
     SpillBytes,

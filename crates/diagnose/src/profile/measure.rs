@@ -1,15 +1,15 @@
 //! From the facts of a run to its profile.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use sparkwhy_model::{Measure, Metric, Millis};
-use sparkwhy_report::{Activity, KnownFinding, Report, Severity};
+use sparkwhy_report::{Activity, KnownFinding, Report, Severity, StageRef};
 
 use super::{FORMAT, Gauge, Level, Levels, Profile, Query, Step, settings};
 use crate::Window;
 use crate::facts::shape::{query_operators, query_shape};
-use crate::facts::{Facts, StageFacts, length, ratio};
+use crate::facts::{Cache, Facts, StageFacts, length, ratio};
 
 const STAGES_NAMED: usize = 5;
 
@@ -26,6 +26,8 @@ impl Profile {
             is_within(own.stage.started())
                 || own.stage.completed.is_none() && own.stage.started() < Some(span.1)
         });
+        let rereaders: BTreeSet<_> =
+            Cache::all(facts).flat_map(|cache| cache.readers).map(StageFacts::reference).collect();
         let mut shapes = HashMap::default();
         let mut queries = BTreeMap::<String, (u64, f64, BTreeMap<String, f64>)>::new();
         let mut steps = BTreeMap::<_, Vec<&StageFacts>>::new();
@@ -48,7 +50,7 @@ impl Profile {
         }
         let steps: Vec<_> = steps
             .into_iter()
-            .map(|((query, shape), stages)| step(facts, query, shape, stages))
+            .map(|((query, shape), stages)| step(facts, query, shape, stages, &rereaders))
             .collect();
         let failed_jobs = match window {
             None => report.application.failed_jobs,
@@ -71,7 +73,10 @@ impl Profile {
             ],
             Some(_) => vec![(Gauge::DurationMs, of_stages[Gauge::WallMs])],
         };
-        let whole = whole.into_iter().chain([(Gauge::FailedJobs, failed_jobs as f64)]);
+        let whole = whole.into_iter().chain([
+            (Gauge::FailedJobs, failed_jobs as f64),
+            (Gauge::Batches, run.streams.values().map(|stream| stream.batch_count as f64).sum()),
+        ]);
         let findings = report.findings.iter().filter(|finding| finding.severity > Severity::Info);
         Self {
             format: FORMAT,
@@ -81,13 +86,7 @@ impl Profile {
             windowed: window.is_some(),
             whole: of_stages.with(whole.map(|(gauge, value)| (gauge, Level::exactly(value)))),
             settings: settings::of(facts),
-            findings: findings
-                .map(|one| KnownFinding {
-                    cause: one.cause,
-                    fingerprint: one.fingerprint.clone(),
-                    summary: one.summary.clone(),
-                })
-                .collect(),
+            findings: findings.map(KnownFinding::from).collect(),
             queries: queries
                 .into_iter()
                 .map(|(shape, (first, count, operators))| Query {
@@ -105,14 +104,22 @@ impl Profile {
     }
 }
 
-fn step(facts: &Facts, query: Option<String>, shape: String, mut stages: Vec<&StageFacts>) -> Step {
-    let levels: Vec<_> = stages.iter().map(|own| levels(facts, own)).collect();
+fn step(
+    facts: &Facts,
+    query: Option<String>,
+    shape: String,
+    mut stages: Vec<&StageFacts>,
+    rereaders: &BTreeSet<StageRef>,
+) -> Step {
+    let levels: Vec<_> =
+        stages.iter().map(|own| levels(facts, own, rereaders.contains(&own.reference()))).collect();
     stages.sort_by_key(|own| std::cmp::Reverse(own.wall));
     let stages = stages.iter().take(STAGES_NAMED).map(|own| own.reference()).collect();
     Step { shape, query, levels: Levels::pooled(&levels), stages }
 }
 
-fn levels(facts: &Facts, own: &StageFacts) -> Levels {
+/// What a stage reads from a cache counts in batches or in rows, as the cache holds it or lost it.
+fn levels(facts: &Facts, own: &StageFacts, rereads_cache: bool) -> Levels {
     let (stage, totals, spending) = (own.stage, &own.stage.totals, own.spending());
     let span = facts.span_of(own).unwrap_or_default();
     let share = if own.wall > 0 { own.wall_share / own.wall as f64 } else { 1.0 };
@@ -127,7 +134,8 @@ fn levels(facts: &Facts, own: &StageFacts) -> Levels {
         ratio(most.saturating_mul(own.tasks()), total)
     };
     let written = totals[Metric::ShuffleWriteRecords].saturating_add(totals[Metric::OutputRecords]);
-    let waits = [Activity::Source, Activity::Waiting, Activity::ShuffleRead, Activity::Scheduling];
+    let waits = [Activity::Source, Activity::Waiting, Activity::ShuffleRead];
+    let of_source = |metric| if rereads_cache { 0 } else { totals[metric] };
     let counts = [
         (Gauge::Stages, (stage.key.attempt == 0).into()),
         (Gauge::Tasks, stage.task_count.into()),
@@ -141,9 +149,13 @@ fn levels(facts: &Facts, own: &StageFacts) -> Levels {
             Gauge::WastedMs,
             if stage.key.attempt == 0 { stage.wasted_duration } else { stage.task_duration },
         ),
-        (Gauge::SourceRows, if own.reads_cache() { 0 } else { totals[Metric::InputRecords] }),
-        (Gauge::Rows, Some(totals.records_read()).filter(|rows| *rows > 0).unwrap_or(written)),
-        (Gauge::Bytes, totals.bytes_read()),
+        (Gauge::SourceRows, of_source(Metric::InputRecords)),
+        (
+            Gauge::Rows,
+            of_source(Metric::InputRecords).saturating_add(totals[Metric::ShuffleReadRecords]),
+        ),
+        (Gauge::RowsWritten, if rereads_cache { 0 } else { written }),
+        (Gauge::Bytes, of_source(Metric::InputBytes).saturating_add(totals.shuffle_read_bytes())),
         (Gauge::ShuffleBytes, totals[Metric::ShuffleWriteBytes]),
         (Gauge::SpillBytes, totals[Metric::DiskSpilled]),
         (Gauge::Slots, own.slots()),

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use sparkwhy_report::{Conf, KnownFinding, Report, StageRef};
 
 pub(crate) use levels::{Gauge, Level, Levels};
-pub(crate) use pairing::{Pair, Pairing};
+pub(crate) use pairing::{Pair, Pairing, likeness};
 
 pub(crate) const FORMAT: u32 = 1;
 const STEPS_KEPT: usize = 200;
@@ -98,7 +98,9 @@ impl Profile {
         }));
         self.steps = kept;
         self.queries.retain(|query| queries.contains(&query.shape));
-        self.findings.iter_mut().for_each(|finding| finding.summary.clear());
+        for finding in &mut self.findings {
+            (finding.summary, finding.stages, finding.side) = Default::default();
+        }
         self
     }
 

@@ -31,6 +31,8 @@ pub(crate) struct Pair {
     pub change: Option<String>,
     /// How many times as often the later run did it.
     pub repeats: f64,
+    /// The logarithm of the growth of its largest source, however often a plan reads that.
+    pub source_change: f64,
 }
 
 impl Pair {
@@ -48,8 +50,17 @@ impl Pair {
             steps.iter().flat_map(|step| &step.stages).copied().take(STAGES_NAMED).collect()
         };
         let (old, new) = (levels(before), levels(after));
+        let source = |steps: &[&Step]| {
+            steps
+                .iter()
+                .map(|step| step.levels[Gauge::SourceRows] / step.levels[Gauge::Stages].max(1.0))
+                .fold(0.0, f64::max)
+        };
         Self {
             shape: shape.into(),
+            source_change: Some((source(after) / source(before)).ln())
+                .filter(|log| log.is_finite())
+                .unwrap_or(0.0),
             repeats: new[Gauge::Stages].max(1.0) / old[Gauge::Stages].max(1.0),
             before: old,
             after: new,
@@ -157,6 +168,20 @@ fn pair_steps(before: &[&Step], after: &[&Step], shape_is_code: bool) -> Vec<Pai
     matches(before, after, |step| &step.shape).into_iter().map(pair).collect()
 }
 
+fn words_of(shape: &str) -> impl Iterator<Item = &str> {
+    shape.split([' ', '(', ')', ',', '>']).filter(|word| !["", "of"].contains(word))
+}
+
+pub(crate) fn likeness(one: &BTreeSet<&str>, other: &BTreeSet<&str>) -> f64 {
+    one.intersection(other).count() as f64 / one.union(other).count().max(1) as f64
+}
+
+impl Profile {
+    pub(crate) fn words(&self) -> BTreeSet<&str> {
+        self.steps.iter().flat_map(|step| words_of(&step.shape)).collect()
+    }
+}
+
 /// Equal shapes, then the most alike, then what is left of each side alone.
 fn matches<'a, T>(
     before: &[&'a T],
@@ -171,23 +196,15 @@ fn matches<'a, T>(
         .for_each(|(place, one)| places.entry(shape(one)).or_default().push(place));
     let mut partners: Vec<_> = after.iter().map(|one| places.get_mut(shape(one))?.pop()).collect();
     let mut free: BTreeSet<usize> = places.into_values().flatten().collect();
-    let words = |one: &'a T| -> BTreeSet<&str> {
-        shape(one)
-            .split([' ', '(', ')', ',', '>'])
-            .filter(|word| !["", "of"].contains(word))
-            .collect()
-    };
+    let words = |one: &'a T| words_of(shape(one)).collect::<BTreeSet<_>>();
     let olds: Vec<_> =
         free.iter().take(MOST_COMPARED).map(|old| (*old, words(before[*old]))).collect();
     let mut candidates = Vec::new();
     for new in (0..after.len()).filter(|new| partners[*new].is_none()).take(MOST_COMPARED) {
         let own = words(after[new]);
-        let likeness = |other: &BTreeSet<&str>| {
-            own.intersection(other).count() as f64 / own.union(other).count().max(1) as f64
-        };
         candidates.extend(
             olds.iter()
-                .map(|(old, words)| (likeness(words), *old, new))
+                .map(|(old, words)| (likeness(&own, words), *old, new))
                 .filter(|(likeness, ..)| *likeness >= LEAST_LIKENESS),
         );
     }
@@ -222,9 +239,7 @@ fn differences(before: &Query, after: &Query) -> Vec<String> {
     gone.retain(|old| {
         let kin = |new: &&str| {
             let joins = old.contains("Join") && new.contains("Join");
-            joins
-                && old.split_once('(').map(|(_, keys)| keys)
-                    == new.split_once('(').map(|(_, keys)| keys)
+            joins && old.split(['(', ')']).nth(1) == new.split(['(', ')']).nth(1)
                 || old.contains("Scan") && old.split(" with ").next() == new.split(" with ").next()
         };
         let successor = come.iter().position(kin).map(|place| come.remove(place));

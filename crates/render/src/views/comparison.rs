@@ -1,4 +1,4 @@
-use sparkwhy_report::{Application, Comparison, Factor, StageRef, human};
+use sparkwhy_report::{Application, Comparison, Factor, PlanChange, Share, StageRef, human};
 
 use super::diagnosis::{brief, title};
 use super::time;
@@ -35,7 +35,12 @@ pub fn comparison(comparison: &Comparison) -> Document {
 
 pub(super) fn add_changes(comparison: &Comparison, document: &mut Document) {
     document.push(Block::Section("Why", why(comparison)));
-    let plans = comparison.plan_changes.iter().take(PLANS_SHOWN).map(|plan| {
+    let reasons: Vec<_> =
+        named(comparison).0.into_iter().flat_map(|share| &share.reasons).collect();
+    let is_untold = |plan: &&PlanChange| {
+        !reasons.iter().any(|reason| reason.starts_with(&plan.changes.join(" ")))
+    };
+    let plans = comparison.plan_changes.iter().take(PLANS_SHOWN).filter(is_untold).map(|plan| {
         format!(
             "{}{}",
             plan.after_query.map(|id| format!("Query {id}: ")).unwrap_or_default(),
@@ -79,13 +84,15 @@ fn words(factor: Factor) -> &'static str {
     }
 }
 
+/// The parts that are worth a line, and the others.
+fn named(comparison: &Comparison) -> (Vec<&Share>, Vec<&Share>) {
+    let size = |share: &Share| share.ms.unsigned_abs() as f64;
+    let moved: f64 = comparison.attribution.iter().map(size).sum();
+    comparison.attribution.iter().partition(|share| size(share) >= moved * LEAST_SHARE_NAMED)
+}
+
 fn why(comparison: &Comparison) -> Vec<Line> {
-    let moved: f64 =
-        comparison.attribution.iter().map(|share| share.ms.unsigned_abs() as f64).sum();
-    let (named, others): (Vec<_>, Vec<_>) = comparison
-        .attribution
-        .iter()
-        .partition(|share| share.ms.unsigned_abs() as f64 >= moved * LEAST_SHARE_NAMED);
+    let (named, others) = named(comparison);
     let mut lines = Vec::new();
     for share in named {
         lines.push(Line::Text(vec![change(share.ms), Tone::Strong.of(words(share.factor))]));
@@ -129,10 +136,10 @@ fn stages(comparison: &Comparison) -> Table {
 
 fn totals(comparison: &Comparison) -> Table {
     let rows = comparison.totals.iter().map(|total| {
-        let share = if total.before > 0.0 {
-            format!("{:+.0}%", (total.after / total.before - 1.0) * 100.0)
-        } else {
-            "new".into()
+        let share = match total.after / total.before {
+            _ if total.before == 0.0 => "new".into(),
+            times @ 3.0.. => human::times(times),
+            times => format!("{:+.0}%", (times - 1.0) * 100.0),
         };
         let [before, after] =
             [total.before, total.after].map(|value| human::quantity(value, total.unit));

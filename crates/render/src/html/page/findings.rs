@@ -135,7 +135,7 @@ fn steps(run: &Detailed, finding: &Finding) -> Html {
                 @if let Some(at) = &step.at { (at.replace('T', " ").replace('Z', " UTC")) " · " }
                 @if let Some(cited) = cited { (citation(cited)) }
             }
-            @if let Some(quote) = cited.and_then(quote) {
+            @if let Some(quote) = cited.and_then(quote).filter(|quote| quote.text != step.text) {
                 pre.quote tabindex="0" { @for line in quote.text.lines() { (inert(&line.replace('\t', "    "))) "\n" } }
             }
         } } }

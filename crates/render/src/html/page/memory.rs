@@ -18,14 +18,15 @@ pub(super) fn is_known(run: &Detailed) -> bool {
 pub(super) fn of(run: &Detailed) -> Option<Html> {
     let memory = &run.memory;
     is_known(run).then(|| html! {
-        (lines(run, "Heap in use after each collection", &memory.after_collections))
-        (lines(run, "The fullest executor's peak, at the end of each stage", &memory.stage_peaks))
+        (lines(run, "Heap in use after each collection", &memory.after_collections, usize::MAX))
+        (lines(run, "The fullest executor's peak during each stage", &memory.stage_peaks, 2))
         (collecting(run))
         @if memory.after_collections.is_empty() { p.faint { "GC logs among the input would add each JVM's heap over time." } }
     })
 }
 
-fn lines(run: &Detailed, heading: &str, all: &[Series]) -> Html {
+/// Each line joins up to `joined` points.
+fn lines(run: &Detailed, heading: &str, all: &[Series], joined: usize) -> Html {
     if all.is_empty() {
         return html! {};
     }
@@ -46,7 +47,7 @@ fn lines(run: &Detailed, heading: &str, all: &[Series]) -> Html {
     let marks = html! {
         @if let Some(limit) = limit { path.limit d=(chart.line([(0.0, limit as f64), (end, limit as f64)])) {} }
         @for (place, series) in all.iter().enumerate() {
-            path.line.(series_class(place)) d=(chart.line(points(series))) {}
+            path.line.(series_class(place)) d=(points(series).chunks(joined).map(|part| chart.line(part.to_vec())).collect::<String>()) {}
             @if series.points.len() <= MOST_POINTS_MARKED { path.dots.small.(series_class(place)) d=(chart.marks(points(series), "h0")) {} }
         }
     };

@@ -15,7 +15,7 @@ const STAGE_LANE: u32 = 24;
 const EXECUTOR_LANE: u32 = 17;
 /// What a chart needs beside its lanes.
 const FRAME: u32 = 30;
-const PIXELS_A_CHARACTER: i32 = 7;
+const PIXELS_A_CHARACTER: i32 = 8;
 const SHADES: f32 = 4.0;
 
 pub(super) fn of(run: &Detailed) -> Option<Html> {
@@ -81,7 +81,7 @@ fn stage(run: &Detailed, chart: &Chart, line: &StageLine, top: f64) -> Html {
         line.stage,
         blame.map_or(line.name.clone(), |cause| format!("{cause}: {}", line.name))
     ));
-    let (room, id) = (((width - 6) / PIXELS_A_CHARACTER).max(0) as usize, line.stage.to_string());
+    let (room, id) = (((width - 4) / PIXELS_A_CHARACTER).max(0) as usize, line.stage.to_string());
     let label = if room >= id.len() + 6 {
         human::excerpt(&name, room)
     } else {
