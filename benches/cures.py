@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from process import SPARKWHY, output_of
-from spark_lab import ROOT, WORKER_MEMORY, Job, job_names, load_job, mebibytes, run_job
+from process import output_of
+from spark_lab import ROOT, SPARKWHY, WORKER_MEMORY, Job, job_names, load_job, mebibytes, run_job
 from table import print_heading, print_row
 
 WRAPPER = [str(SPARKWHY), "run", "--max-memory", WORKER_MEMORY]

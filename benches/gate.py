@@ -12,8 +12,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from process import SPARKWHY, output_of
-from spark_lab import Job, cache_folder, run_job
+from process import output_of
+from spark_lab import SPARKWHY, Job, cache_folder, run_job
 from table import print_heading, print_row
 
 BASELINE_RUNS = 3
@@ -126,7 +126,9 @@ def main() -> None:
         checks = tripped([judgement]) or "**nothing**"
         print_row([one.job, one.name, f"{slowdown(judgement):+.0%}", checks, factor, one.factor])
     unchanged = [one["passed"] for is_planted, one in others if not is_planted]
-    large = [o["passed"] for is_planted, o in others if is_planted and slowdown(o) >= LEAST_REGRESSION]
+    large = [
+        o["passed"] for is_planted, o in others if is_planted and slowdown(o) >= LEAST_REGRESSION
+    ]
     print(f"\nOver all baselines, {unchanged.count(False)} of {len(unchanged)} reruns tripped,")
     print(f"and {large.count(False)} of {len(large)} regressions of 30% or more.")
 

@@ -1,6 +1,5 @@
 """Wall time and peak memory of whole processes."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -8,9 +7,6 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from spark_lab import ROOT
-
-SPARKWHY = Path(os.environ.get("SPARKWHY") or ROOT / "target" / "release" / "sparkwhy").absolute()
 Command = Sequence[str | Path]
 
 # A child's `ru_maxrss` starts at its parent's peak, so a bare interpreter (under 10 MB) is the

@@ -13,9 +13,12 @@ from pathlib import Path
 
 import machine
 from baseline import load_timer
-from process import SPARKWHY, Command, interleaved_medians, peak_resident_bytes, wall_seconds
+from browser import seconds_to_open
+from process import Command, interleaved_medians, peak_resident_bytes, wall_seconds
 from record import compressed_twin, recorded
 from scale import million_tasks, repeated
+from spark_lab import SPARKWHY
+from store import log_path
 from table import print_heading, print_row
 from text_logs import repeated_text
 
@@ -119,6 +122,14 @@ def text_scan() -> Iterator[Row]:
         yield Row(measure, (ours, floor), speed, Target(" GB/s", 1, at_least=True))
 
 
+def page() -> Iterator[Row]:
+    log, file = million_tasks(), log_path("million-tasks.html")
+    ours, plain = _race([*_diagnose(log), "--format", "html", "-o", file], _diagnose(log), rounds=3)
+    measure = "1 million tasks on 2,000 executors: the HTML report's"
+    yield Row(f"{measure} size", (ours, plain), file.stat().st_size / 1e6, Target(" MB", 5))
+    yield Row(f"{measure} time to open in Chromium", None, seconds_to_open(file), Target(" s", 2))
+
+
 MEASURES: dict[str, Callable[[], Iterator[Row]]] = {
     "history-server": against_history_server,
     "zstd": against_zstd,
@@ -126,6 +137,7 @@ MEASURES: dict[str, Callable[[], Iterator[Row]]] = {
     "memory": memory,
     "linear": linearity,
     "text": text_scan,
+    "page": page,
 }
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "lab"))
 
+from sparklab.binary import SPARKWHY  # noqa: E402
 from sparklab.cluster import WORKER_MEMORY  # noqa: E402
 from sparklab.history_server import HistoryServer, history_server  # noqa: E402
 from sparklab.job import Job, job_names, load_job, mebibytes  # noqa: E402
@@ -14,6 +15,7 @@ from sparklab.runner import run_job  # noqa: E402
 
 __all__ = [
     "ROOT",
+    "SPARKWHY",
     "WORKER_MEMORY",
     "HistoryServer",
     "Job",

@@ -12,8 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from process import SPARKWHY, output_of
-from spark_lab import load_job, run_job
+from process import output_of
+from spark_lab import SPARKWHY, load_job, run_job
 from table import print_heading, print_row
 
 JOBS = [

@@ -1,18 +1,16 @@
 """sparkwhy reads the event logs that real Spark writes, in every codec."""
 
 import json
-import os
 import subprocess
 
 import pytest
 
-from sparklab.job import LAB
+from sparklab.binary import SPARKWHY
 from sparklab.processes import await_log
 from sparklab.releases import VERSIONS
 from sparklab.tally import start_tally
 from sparklab.workspace import workspace
 
-SPARKWHY = os.environ.get("SPARKWHY", LAB.parent / "target/release/sparkwhy")
 TWO_ROUNDS_OF_SEVEN_TASKS = ["2", "7"]
 TASKS_BY_STAGE = [(0, 7), (1, 3), (2, 7), (3, 3)]
 

@@ -1,7 +1,6 @@
 """sparkwhy's stages, quantiles and executors equal those of a real History Server, exactly."""
 
 import json
-import os
 import re
 import subprocess
 from dataclasses import dataclass
@@ -9,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from sparklab.binary import SPARKWHY
 from sparklab.history_server import RETAIN_EVERYTHING, history_server
 
 ROOT = Path(__file__).resolve().parents[2]
-SPARKWHY = os.environ.get("SPARKWHY") or ROOT / "target" / "release" / "sparkwhy"
 RECORDINGS = ROOT / "lab" / "recordings"
 PUBLIC = ROOT.parent / "shared" / "public" / "eventlogs"
 

@@ -1,17 +1,14 @@
 """`sparkwhy run` and `tune` around the real spark-submit, in local mode."""
 
 import json
-import os
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from sparklab.job import LAB
+from sparklab.binary import SPARKWHY
 from sparklab.releases import VERSIONS, spark_home
 from sparklab.workspace import workspace
 
-SPARKWHY = Path(os.environ.get("SPARKWHY") or LAB.parent / "target/release/sparkwhy").absolute()
 COLLECT = """
 from pyspark.sql import SparkSession
 spark = SparkSession.builder{}.getOrCreate()

@@ -43,8 +43,9 @@ static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
         (?<name> \w[\w.-]*\w )"#,
     )
 });
-static WORD: LazyLock<Regex> =
-    LazyLock::new(|| compiled(r"(?<word>\w(?:[\w.-]*\w)?)(?<after>:[0-9]{2,5}(?-u:\b)|[.-]?…)?"));
+static WORD: LazyLock<Regex> = LazyLock::new(|| {
+    compiled(r"(?<word>\w(?:[\w.-]*\w)?)(?<after>:[0-9]{2,5}(?-u:\b)|[.-]?…|\$)?")
+});
 static SQL: LazyLock<Regex> = LazyLock::new(|| {
     compiled(
         r"(?isx) (?-u:\b)select\s.*\sfrom\s | ^\s*(?:select|insert|update|delete|merge|create|alter)\s
@@ -85,7 +86,11 @@ impl Anonymizer {
                     .into_owned();
             }
             WORD.replace_all(&line, |found: &Captures| {
-                self.word(&found["word"], found.name("after").map_or("", |after| after.as_str()))
+                self.word(
+                    &found["word"],
+                    found.name("after").map_or("", |after| after.as_str()),
+                    author,
+                )
             })
             .into_owned()
         };
@@ -171,7 +176,7 @@ impl Anonymizer {
         QUOTED.replace_all(line, replace).into_owned()
     }
 
-    fn word(&mut self, word: &str, after: &str) -> String {
+    fn word(&mut self, word: &str, after: &str, author: Author) -> String {
         let is_domain = word
             .rsplit_once('.')
             .is_some_and(|(_, last)| DOMAINS.split(' ').any(|domain| domain == last))
@@ -184,13 +189,13 @@ impl Anonymizer {
         let is_distinct = || {
             word.len() >= SHORTEST_BARE_LITERAL
                 && word.contains(char::is_alphabetic)
-                && !word.chars().all(char::is_lowercase)
+                && !word.chars().all(|c| c.is_lowercase() || c == '_' && author == Author::Own)
                 && !self.columns.contains(word)
         };
         let replaced = match self.names.known(word) {
             Some((Kind::Host | Kind::User, placeholder)) => placeholder.to_owned(),
             Some((Kind::Literal, placeholder)) if is_distinct() => placeholder.to_owned(),
-            _ if is_domain || has_port => self.names.of(Kind::Host, word),
+            _ if is_domain && after != "$" || has_port => self.names.of(Kind::Host, word),
             _ if after.ends_with('…') && self.names.begins_a_name(word) => String::new(),
             _ => self.within(word),
         };
@@ -228,7 +233,10 @@ fn is_a_path(text: &str) -> bool {
     let is_frame = ["java.", "jdk.", "app//"].iter().any(|start| text.starts_with(start))
         || text.contains("$Lambda");
     let words = text.trim_end_matches('.');
+    // Our own advice names the last two.
     let is_a_word_pair =
-        ["and/or", "I/O", "N/A", "n/a", "read/write"].contains(&words) || words.ends_with("B/s");
+        ["a/an", "and/or", "I/O", "N/A", "n/a", "read/write", "/user/", "$SPARK_HOME/jars"]
+            .contains(&words)
+            || words.ends_with("B/s");
     text.contains(char::is_alphabetic) && !is_frame && !is_a_word_pair
 }

@@ -12,7 +12,7 @@ use sparkwhy_report::{Bundle, human};
 use crate::inert;
 use crate::plan_layout::{self, BOX_WIDTH, FONT_SIZE, LINE_HEIGHT, PADDING, Placed, Room, Sheet};
 
-const ROOM: Room = Room { across: 3, down: 14, argument_lines: 2 };
+const ROOM: Room = Room { across: 3, down: 12, argument_lines: 3 };
 const POINTS_A_PIXEL: f32 = 0.75;
 /// In pixels, like all else here.
 const A4: (f32, f32) = (794.0, 1123.0);

@@ -149,16 +149,19 @@ impl<'a> Cutter<'a> {
             .or(operator.stage.map(|id| format!("stage {id}")))
             .unwrap_or_default();
         let name = human::excerpt(&inert(&operator.name), COLUMNS - 1 - note.len());
-        let arguments =
-            human::excerpt(&inert(&operator.arguments), COLUMNS * self.room.argument_lines);
-        let characters: Vec<_> = arguments.chars().collect();
+        let mut arguments: Vec<_> = textwrap::wrap(&inert(&operator.arguments), COLUMNS)
+            .into_iter()
+            .map(String::from)
+            .collect();
+        let rest = arguments.split_off(arguments.len().min(self.room.argument_lines - 1));
+        arguments.extend(Some(line(&rest.join(" "))).filter(|rest| !rest.is_empty()));
         Placed {
             x: 0.0,
             y: 0.0,
             consumer,
             operator: Some(operator),
             title: format!("{name:0$}{note}", COLUMNS - note.len()),
-            arguments: characters.chunks(COLUMNS).map(String::from_iter).collect(),
+            arguments,
             numbers: line(&numbers.into_iter().flatten().collect::<Vec<_>>().join(" · ")),
             heat: operator.ms.unwrap_or(0).max(0) as f32 / self.most_ms as f32,
             level,

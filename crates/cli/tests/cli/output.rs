@@ -22,17 +22,6 @@ fn what_users_read() {
     }
 }
 
-/// A real log whose application name and error carry markup, escape sequences and wide characters.
-fn hostile_log() -> Vec<u8> {
-    let hostile =
-        format!(r"\u001b[31m\u009b2J<script>|`[x](http://e) ``` \n# {}", "表".repeat(120));
-    let log = String::from_utf8(unpacked(event_log("secrets"))).unwrap();
-    log.replace("billing-export", &hostile)
-        .replace("bad endpoint", &hostile)
-        .replace("foreachPartition at", &hostile)
-        .into()
-}
-
 #[test]
 fn text_fits_100_columns_and_holds_no_control_character() {
     let logs =

@@ -110,3 +110,46 @@ pub fn assert_time_adds_up(report: &Value) {
         report["sources"]
     );
 }
+
+/// A real log whose application name and error carry markup, escape sequences and wide characters.
+pub fn hostile_log() -> Vec<u8> {
+    let hostile =
+        format!(r"\u001b[31m\u009b2J<script>|`[x](http://e) ``` \n# {}", "表".repeat(120));
+    let log = String::from_utf8(unpacked(event_log("secrets"))).unwrap();
+    log.replace("billing-export", &hostile)
+        .replace("bad endpoint", &hostile)
+        .replace("foreachPartition at", &hostile)
+        .into()
+}
+
+pub fn rerun(job: &str, label: &str) -> String {
+    format!("lab/reruns/{job}/{label}.zst")
+}
+
+/// Every event log of the lab's jobs.
+pub fn lab_logs() -> Vec<String> {
+    let jobs = std::fs::read_dir(root().join("lab/jobs")).unwrap();
+    let logs = jobs.map(|job| event_log(job.unwrap().file_name().to_str().unwrap()));
+    logs.filter(|log| root().join(log).exists()).collect()
+}
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.0.path().join(name).to_str().unwrap().into()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> String {
+        std::fs::write(self.path(name), content).unwrap();
+        self.path(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+}

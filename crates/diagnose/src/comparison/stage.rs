@@ -243,6 +243,9 @@ impl Case<'_> {
         });
         let factor = match finding.cause.layer()? {
             _ if of_memory.is_some() => Factor::Settings,
+            _ if matches!(finding.cause, Cause::TooFewPartitions | Cause::TooManyPartitions) => {
+                Factor::Plan
+            }
             Layer::Code => Factor::Plan,
             Layer::Data => Factor::Data,
             Layer::Infrastructure => Factor::Environment,

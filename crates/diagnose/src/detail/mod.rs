@@ -20,6 +20,7 @@ use crate::facts::{Facts, StageFacts};
 const STAGES_LISTED: usize = 2000;
 const EXECUTORS_LISTED: usize = 2000;
 const STAGES_PLOTTED: usize = 48;
+const KINDS_FIRST: usize = 24;
 const PLANS_DRAWN: usize = 12;
 const OPERATORS_DRAWN: usize = 1500;
 const SETTINGS_LISTED: usize = 2000;
@@ -44,6 +45,12 @@ pub(crate) fn of(facts: &Facts, report: Report) -> Detailed {
     let critical: BTreeSet<_> = path.map(|step| step.stage).collect();
     let mut stages: Vec<_> = ranked.iter().map(|stage| line(facts, stage, &critical)).collect();
     stages.sort_by_key(|line| line.stage);
+    // A loop's stages look alike, so one of each kind comes before the second of any.
+    let mut kinds = BTreeSet::new();
+    let (mut plotted, repeats): (Vec<&StageFacts>, Vec<_>) = ranked
+        .iter()
+        .partition(|stage| kinds.insert((stage.shape(), blamed.contains(&stage.reference()))));
+    plotted.splice(plotted.len().min(KINDS_FIRST)..plotted.len().min(KINDS_FIRST), repeats);
     let (load, mut executors) = activity::of(facts, &ranked);
     let executors_left_out = executors.len().saturating_sub(EXECUTORS_LISTED);
     executors.truncate(EXECUTORS_LISTED);
@@ -52,8 +59,8 @@ pub(crate) fn of(facts: &Facts, report: Report) -> Detailed {
         stages,
         executors,
         executors_left_out,
-        scatters: ranked
-            .iter()
+        scatters: plotted
+            .into_iter()
             .filter_map(|stage| scatter::of(facts, stage))
             .take(STAGES_PLOTTED)
             .collect(),

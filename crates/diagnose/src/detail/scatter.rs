@@ -15,10 +15,9 @@ pub(super) fn of(facts: &Facts, own: &StageFacts) -> Option<Scatter> {
     let (stage, run) = (own.stage, facts.run);
     // Tasks that all read the same would be drawn in one line.
     let varies = |measure| {
-        stage
-            .tasks
-            .quantiles(measure, &[0.0, 1.0])
-            .is_some_and(|range| ratio(range[0], range[1]) < ALIKE && range[1] > 0)
+        stage.tasks.quantiles(measure, &[0.0, 1.0]).is_some_and(|range| {
+            (own.tasks() == 1 || ratio(range[0], range[1]) < ALIKE) && range[1] > 0
+        })
     };
     let (measure, unit, read): (_, _, fn(&Task) -> i64) = match () {
         () if varies(Measure::BytesRead) => {

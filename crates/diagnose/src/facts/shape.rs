@@ -47,7 +47,9 @@ impl StageFacts<'_> {
             rdds.sort_by_key(|rdd| rdd.id);
             // A cached RDD's name is the user's, or the text of a plan.
             steps.extend(
-                rdds.iter().map(|rdd| plain(&rdd.operation)).filter(|name| !name.is_empty()),
+                rdds.iter()
+                    .map(|rdd| plain(&rdd.operation))
+                    .filter(|name| !name.is_empty() && name != "WholeStageCodegen"),
             );
             let action =
                 self.stage.name.split(" at ").next().filter(|_| self.stage.name.contains(" at "));

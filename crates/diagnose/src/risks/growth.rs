@@ -10,6 +10,8 @@ use crate::fixes::{self, memory};
 
 /// A sorter's pointer and prefix for each row, in an array that doubles and has a spare half.
 const SORTER_BYTES_A_ROW: i64 = 40;
+/// A skew ratio.
+const UNEVEN: f64 = 3.0;
 const LARGEST_BROADCAST: i64 = 8 * GIB;
 /// Operators that hold their input in memory.
 const BUFFERING: &[&str] = &["Sort", "ShuffledHashJoin", "Aggregate", "Window"];
@@ -48,7 +50,7 @@ pub(super) fn task_memory(facts: &Facts) -> Option<Risk> {
         // Adaptive execution undoes its merging as partitions grow.
         let configured = facts.run.settings_of(stage.stage).count("spark.sql.shuffle.partitions");
         let spare = configured.filter(|_| {
-            stage.operators().reads_merged_partitions() && stage.ratios.skew_ratio < 2.0
+            stage.operators().reads_merged_partitions() && stage.ratios.skew_ratio < UNEVEN
         });
         let spread = spare.map_or(1.0, |partitions| ratio(partitions, stage.tasks()).max(1.0));
         Some((
@@ -95,8 +97,28 @@ pub(super) fn task_memory(facts: &Facts) -> Option<Risk> {
         }
         .into(),
         check: "sparkwhy stages LATER".into(),
-        fix: fixes::more_partitions(stage, (2.0 * spread).ceil() as i64),
+        fix: room_for_twice(facts, stage, spread),
     })
+}
+
+/// More partitions do nothing for a task that holds one hot key.
+fn room_for_twice(facts: &Facts, stage: &StageFacts, spread: f64) -> Fix {
+    if stage.ratios.skew_ratio >= UNEVEN {
+        let step = "One partition is much larger than the rest, so split its key; failing that, give each task more memory.";
+        return with_twice_the_heap(facts, step);
+    }
+    let arithmetic = vec!["Twice the partitions make room for twice the data.".into()];
+    Fix { arithmetic, ..fixes::more_partitions(stage, (2.0 * spread).ceil() as i64) }
+}
+
+fn with_twice_the_heap(facts: &Facts, step: &str) -> Fix {
+    let twice = |(key, now): (&str, i64)| {
+        memory::sized(key, now.saturating_mul(2), format!("2 × the heap of {}", human::bytes(now)))
+    };
+    Fix {
+        advice: vec![step.into()],
+        ..memory::task_heap(&facts.run.settings).map(twice).unwrap_or_default()
+    }
 }
 
 pub(super) fn broadcast(facts: &Facts) -> Option<Risk> {
@@ -184,14 +206,10 @@ pub(super) fn cache(facts: &Facts) -> Option<Risk> {
         .filter_map(|one| Some((one.peaks[Peak::OnHeapStorageMemory], one.max_on_heap?)))
         .max()
         .filter(|(held, _)| *held > 0)?;
-    let mut fix = advice([
+    let fix = with_twice_the_heap(
+        facts,
         "Cache fewer columns, unpersist what is done with, or add executors, which spreads the cache.",
-    ]);
-    let heap = memory::task_heap(&facts.run.settings).map(|(key, now)| {
-        memory::sized(key, now.saturating_mul(2), format!("2 × the heap of {}", human::bytes(now)))
-    });
-    (fix.conf, fix.arithmetic) =
-        heap.map(|Fix { conf, arithmetic, .. }| (conf, arithmetic)).unwrap_or_default();
+    );
     Some(Risk {
         title: "The cache outgrows the executors".into(),
         summary: format!("The fullest executor caches {} in a pool of {}, which its tasks share.", human::bytes(held), human::bytes(pool)),

@@ -86,7 +86,7 @@ pub(crate) fn what_if(curve: &[WhatIf]) -> Table {
         ("Run time", Number),
         ("Core-hours", Number),
         ("Cost", Number),
-        ("", Word),
+        ("", Prose),
     ];
     let rows = curve.iter().map(|point| {
         let notes =

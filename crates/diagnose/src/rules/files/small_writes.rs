@@ -40,9 +40,9 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
         .map(|folders| format!(" into {}", human::counted(folders, "partition folder")))
         .unwrap_or_default();
     let summary = format!(
-        "{} of stage {} write {} of {} on average{into}.",
-        human::counted(stage.tasks(), "task"),
+        "Stage {}, with {}, writes {} of {} on average{into}.",
         stage.reference(),
+        human::counted(stage.tasks(), "task"),
         human::counted(files, "file"),
         human::bytes(bytes / files)
     );

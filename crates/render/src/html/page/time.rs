@@ -64,7 +64,8 @@ fn bar(parts: &[TimePart], total: i64) -> Html {
 }
 
 pub(super) fn what_if(run: &Detailed) -> Option<Html> {
-    let curve = Some(&run.report.account.as_ref()?.what_if).filter(|curve| curve.len() > 1)?;
+    let curve = Some(&run.report.account.as_ref()?.what_if)
+        .filter(|curve| curve.len() > 1 && run.report.retry.is_none())?;
     let points = || curve.iter().map(|point| (point.slots as f64, point.duration_ms as f64));
     let (slots, time) = points().fold((0.0, 0.0), |(x, y), (slots, ms)| (slots.max(x), ms.max(y)));
     let chart = Chart::new((540, 230), Axis::past(slots, Unit::Count), Axis::past(time, Unit::Ms));
