@@ -46,7 +46,8 @@ def meter_ranking(spark: Any, knobs: Knobs) -> None:
     """A window over a shuffle, written to Parquet."""
     spark.sql(f"""
         SELECT meter, sum(usage) OVER (PARTITION BY meter ORDER BY at) AS total,
-               sha2(sha2(string(rank() OVER (PARTITION BY meter ORDER BY at) + at), 512), 256) AS seal
+               sha2(sha2(string(rank() OVER (PARTITION BY meter ORDER BY at) + at), 512), 256)
+                   AS seal
         FROM (
             SELECT if(id % 100 < {knobs.get("hot", 0)}, 0, pmod(xxhash64(id), 5000)) AS meter,
                    id AS at, id % 97 AS usage
