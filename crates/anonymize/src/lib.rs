@@ -3,6 +3,7 @@
 //! Plans print literals without quotes, and only their syntax tells them from names, so they are
 //! treated before the diagnosis. All else is treated after it, so that errors are read as logged.
 
+mod message;
 mod names;
 mod plan;
 mod settings;
@@ -79,10 +80,11 @@ impl Anonymizer {
                         {
                             *text = self.setting(key, text)
                         }
+                        ("key" | "setting", _, Value::String(text)) => *text = self.key(text),
                         ("settings", _, Value::Object(settings)) => {
                             let pair = |(key, value): (String, Value)| {
                                 let value = self.setting(&key, value.as_str().unwrap_or_default());
-                                (self.text(&key, Author::Log), value.into())
+                                (self.key(&key), value.into())
                             };
                             *settings = std::mem::take(settings).into_iter().map(pair).collect();
                         }

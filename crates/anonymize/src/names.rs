@@ -25,7 +25,7 @@ pub(crate) struct Names {
 impl Names {
     pub fn of(&mut self, kind: Kind, original: &str) -> String {
         let is_common = kind != Kind::Literal && COMMON.split(' ').any(|word| word == original);
-        if is_common || original.is_empty() || self.placeholders.contains(original) {
+        if is_common || original.is_empty() || self.is_placeholder(original) {
             return original.to_owned();
         }
         if let Some((_, placeholder)) = self.given.get(original) {
@@ -47,6 +47,10 @@ impl Names {
             self.given.entry(short.to_owned()).or_insert((kind, placeholder.clone()));
         }
         placeholder
+    }
+
+    pub fn is_placeholder(&self, text: &str) -> bool {
+        self.placeholders.contains(text)
     }
 
     pub fn known(&self, original: &str) -> Option<(Kind, &str)> {

@@ -41,19 +41,30 @@ impl Anonymizer {
 
     fn operator(&mut self, line: &str) -> String {
         let line = self.places(line);
-        let name = line.split(['(', '[']).next().unwrap_or_default();
+        let name = line
+            .split(|c: char| !c.is_alphabetic())
+            .find(|word| !word.is_empty())
+            .unwrap_or_default();
         let counts = COUNTING.iter().any(|word| name.contains(word));
         // Outside brackets stand the operator's own options, until an expression begins there.
-        let (mut depth, mut has_begun) = (0_u32, false);
+        let (mut depth, mut has_begun, mut follows_comparison) = (0_u32, false, false);
         let replaced = TOKEN.replace_all(&line, |found: &Captures| {
             let token = &found[0];
             let is_within = depth > 0 || has_begun;
+            // Functions in an expression are spelled in lower case, so this is a value with a bracket in it.
+            let name = token.strip_suffix('(').filter(|name| {
+                follows_comparison && name.starts_with(char::is_uppercase) && !name.contains("UDF")
+            });
+            follows_comparison = ["=", "<=>", "LIKE", "THEN", "ELSE"].contains(&token);
             has_begun |= depth == 0 && (COLUMN.is_match(token) || token == "CASE");
             depth = match token.as_bytes()[token.len() - 1] {
                 b'(' | b'[' => depth + 1,
                 b')' | b']' => depth.saturating_sub(1),
                 _ => depth,
             };
+            if let Some(name) = name {
+                return self.names.of(Kind::Literal, name) + "(";
+            }
             match token.split_once('=').filter(|(name, _)| name.starts_with(char::is_alphabetic)) {
                 _ if !is_within
                     || self.is_syntax(token)
@@ -82,7 +93,7 @@ impl Anonymizer {
                 .split('#')
                 .nth(1)
                 .is_some_and(|id| id.starts_with(|c: char| c.is_ascii_digit()))
-            || self.columns.contains(word.split('.').next().unwrap_or(word))
+            || self.columns.contains(word)
             || KEYWORDS.split(' ').any(|keyword| keyword == word)
             || ["org.apache.", "java.", "scala.", "struct<", "array<", "map<"]
                 .iter()

@@ -22,6 +22,12 @@ const TECHNICAL: &[&str] = &[
     "executor.id",
 ];
 
+const LONGEST_PLAIN_NUMBER: usize = 3;
+
+/// Keys that set something for one bucket, account or name service.
+static NAME_IN_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\.bucket\.([^.]+)|\.([^.]+)\.(?:dfs|blob)\.core\.|\.(?:namenodes|-address|proxy\.provider)\.([^.]+)").expect("tests compile it")
+});
 static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?i:true|false|\*+|\(varies\)|-?[0-9]{1,6}(\.[0-9]+)?([kmgt]i?b?|b|ms|s|min|h|d)?|org\.apache\.[\w.$]+)$").expect("tests compile it")
 });
@@ -43,11 +49,28 @@ impl Anonymizer {
         }
     }
 
+    pub(crate) fn key(&mut self, key: &str) -> String {
+        let names = NAME_IN_KEY
+            .captures_iter(key)
+            .filter_map(|found| found.iter().skip(1).flatten().next());
+        let key = names.fold(key.to_owned(), |key, name| {
+            key.replace(name.as_str(), &self.names.of(Kind::Host, name.as_str()))
+        });
+        self.text(&key, Author::Own)
+    }
+
     pub(crate) fn setting(&mut self, key: &str, value: &str) -> String {
         let form = Entry::history(key).last().map(|entry| entry.kind.form);
         let is_a_place =
             (value.starts_with('/') || value.contains(":/")) && !value.contains([' ', ',']);
         match form {
+            // A job's own key may hold an id.
+            None if value.len() > LONGEST_PLAIN_NUMBER
+                && value.parse::<u64>().is_ok()
+                && !key.starts_with("spark.hadoop.") =>
+            {
+                self.names.of(Kind::Literal, value)
+            }
             _ if AMOUNT.is_match(value) => value.to_owned(),
             _ if key.ends_with("JavaOptions") => {
                 let options = value.split_whitespace().map(|option| match option.split_once('=') {

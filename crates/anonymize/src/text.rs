@@ -38,7 +38,7 @@ static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
 static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
     compiled(
         r#"(?x) (?-u:\b)
-        (?: (?<user> (?i:user(?:name)?|owner|principal|ugi) (?:\s?[=:]\s?["']? | \s["']) )
+        (?: (?<user> (?i:user(?:name)?|owner|principal|ugi) (?:\s?[=:]\s?["']? | \s["']) | (?:for|as)\suser\s )
             | UnknownHostException:\s | (?i:host(?:name)?)[=:]\s? )
         (?<name> \w[\w.-]*\w )"#,
     )
@@ -77,6 +77,7 @@ impl Anonymizer {
             line = self.labelled(&line);
             if author == Author::Log {
                 line = self.quotations(&line);
+                line = self.message(&line);
             }
             if is_sql {
                 line = NUMBER

@@ -67,14 +67,16 @@ pub fn profile(run: &Run, window: Option<Window>, config: &Config) -> Profiled {
 }
 
 /// Without a baseline, the run is its own.
-pub fn bundle(run: &Run, baseline: Option<&Profile>, config: &Config) -> Bundle {
-    diagnose_then(run, config, |facts, report| Bundle {
-        baseline: baseline
-            .map_or_else(|| Profile::of(facts, &report, None).abridged(), Profile::clone)
-            .to_json(),
-        risks: risks::of(facts),
-        plans: detail::plans::of(facts, &report, PLANS_BUNDLED, OPERATORS_BUNDLED),
-        report,
+pub fn bundle(run: &Run, baseline: Option<&Profile>, config: &Config) -> Result<Bundle, Refusal> {
+    diagnose_then(run, config, |facts, report| {
+        let own = Profile::of(facts, &report, None);
+        baseline.map_or(Ok(()), |baseline| gate::require_same_job(baseline, &own))?;
+        Ok(Bundle {
+            baseline: baseline.map_or_else(|| own.abridged().to_json(), Profile::to_json),
+            risks: risks::of(facts, &report),
+            plans: detail::plans::of(facts, &report, PLANS_BUNDLED, OPERATORS_BUNDLED),
+            report,
+        })
     })
 }
 

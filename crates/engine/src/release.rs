@@ -83,9 +83,11 @@ pub fn bundle(
     config: &Config,
 ) -> Result<Answer<Bundle>, Error> {
     let Answer { value: run, notices } = request.last_run(config)?;
+    let (mut run, mut anonymizer) = (with_events(run)?, sharing.anonymizer());
+    anonymizer.iter_mut().for_each(|anonymizer| anonymizer.prepare(&mut run));
+    let bundle = sparkwhy_diagnose::bundle(&run, baseline, config)?;
     Ok(Answer {
-        value: sharing
-            .of(with_events(run)?, |run| sparkwhy_diagnose::bundle(run, baseline, config)),
+        value: anonymizer.map(|mut anonymizer| anonymizer.apply(&bundle)).unwrap_or(bundle),
         notices,
     })
 }

@@ -106,6 +106,12 @@ ids! {
     Unknown,
 }
 
+impl Symptom {
+    pub fn is_of_memory(self) -> bool {
+        matches!(self, Self::HeapOom | Self::MemoryKill | Self::HighGc | Self::Spill)
+    }
+}
+
 impl Cause {
     pub fn layer(self) -> Option<Layer> {
         // Causes are declared layer by layer; these are the last of each.

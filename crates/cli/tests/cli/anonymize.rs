@@ -43,6 +43,10 @@ fn planted_names_reach_no_format() {
         ("=etl", "=svcledger"),
         ("country-", "Ruritania"),
         (" % 150", " % 918273"),
+        (
+            "\"spark.cores.max\"",
+            "\"spark.hadoop.fs.s3a.bucket.examplecorp-pay.endpoint\":\"x\",\"spark.own.customer\":\"918273\",\"spark.cores.max\"",
+        ),
     ];
     let traces = [
         "wk17",
@@ -98,6 +102,9 @@ fn one_name_gets_one_placeholder_in_every_form_of_text() {
         "No rows in s3a://ledger-prod/2027/01/part-0.parquet, C:\\Users\\svcledger\\in.csv or jdbc:postgresql://pg1:5432/ledger on pg1",
         "Cannot run SELECT total FROM orders WHERE iban = 'DE44 5001' AND amount > 10450.25 or it''s \"Acme Ltd\"",
         "Unresolved Filter ((name#12 = Acme Ltd) AND (zip#13 IN (90210,10001))) at /opt/etl/ledger/load.py:41",
+        "Key (name, ssn)=(Jane Doe, 078-05-1120) exists: [Jane Doe,4111111111111111] in /srv/Jane Doe payroll.csv",
+        "Connection to pgprod07 refused for user jdoe after 120000 ms; inode=\"/x\":hr:staff:drwx; DBPROD01:1433",
+        "Bad Filter (creditLimit#1 IN (4111111111111111,250000) AND (firm#2 = Globex(UK) Ltd))",
     ];
     let shown = messages.map(|message| {
         let paste = format!(

@@ -20,7 +20,7 @@ fn the_three_files_are_written() {
 }
 
 #[test]
-fn every_risk_of_every_recorded_run_has_a_sign_a_check_and_a_fix() {
+fn every_risk_has_a_sign_a_check_and_a_fix() {
     let (scratch, mut titles) = (Scratch::new(), std::collections::BTreeSet::new());
     for log in lab_logs() {
         run(&["bundle", &log, "-o", &scratch.path("")]).ok();
@@ -36,4 +36,31 @@ fn every_risk_of_every_recorded_run_has_a_sign_a_check_and_a_fix() {
         }
     }
     insta::assert_debug_snapshot!(titles);
+}
+
+#[test]
+fn a_run_that_is_short_of_memory_is_promised_no_growth() {
+    let scratch = Scratch::new();
+    for job in [
+        "skewed-merge-join-oom",
+        "small-heap-hash-join",
+        "slots-split-aggregation-memory",
+        "stream-join-without-watermark",
+    ] {
+        run(&["bundle", &recording(job), "-o", &scratch.path("")]).ok();
+        assert!(
+            scratch
+                .read("RemediationPlaybook.md")
+                .contains("at a limit of memory with today's data"),
+            "{job}"
+        );
+    }
+}
+
+#[test]
+fn another_jobs_baseline_is_refused() {
+    let (scratch, stored) = (Scratch::new(), "crates/cli/tests/stored/baseline-1.toml");
+    let arguments =
+        ["bundle", &event_log("healthy-sql"), "--baseline", stored, "-o", &scratch.path("")];
+    assert!(run(&arguments).refusal().contains("too little in common"));
 }

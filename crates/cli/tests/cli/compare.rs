@@ -31,6 +31,7 @@ fn a_difference_is_put_down_to_what_was_changed_in_either_direction() {
         ("group-for-a-podium", "plan"),
         ("udf-captures-dictionary", "plan"),
         ("running-total-by-self-join", "plan"),
+        ("threshold-lets-registry-through", "plan"),
         ("zstd-at-high-level", "settings"),
         ("split-size-in-kilobytes", "settings"),
         ("cores-max-left-at-two", "executors"),

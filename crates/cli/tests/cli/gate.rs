@@ -26,7 +26,7 @@ fn with_status(judgement: &Value, status: &str) -> Vec<String> {
 
 /// A real log with each event edited, or dropped on `false`.
 fn edited(log: &str, mut edit: impl FnMut(&mut Value) -> bool) -> String {
-    let log = unpacked(log);
+    let log = if log.ends_with(".zst") { unpacked(log) } else { std::fs::read(log).unwrap() };
     let events = lines(&log).into_iter().map(|line| serde_json::from_slice::<Value>(line).unwrap());
     events.filter_map(|mut event| edit(&mut event).then(|| format!("{event}\n"))).collect()
 }
@@ -130,6 +130,24 @@ fn a_ratio_trips_only_past_its_tolerance_and_at_a_real_cost() {
 }
 
 #[test]
+fn one_fast_run_in_a_baseline_hides_no_regression() {
+    let scratch = Scratch::new();
+    let [first, second, slow] =
+        ["run-00", "run-01", "more-data"].map(|label| rerun("visit-lookup", label));
+    let fast = scratch.write(
+        "fast",
+        edited(&rerun("visit-lookup", "run-02"), |event| {
+            if event["Event"] == "SparkListenerApplicationStart" {
+                event["Timestamp"] = (event["Timestamp"].as_i64().unwrap() + 8000).into();
+            }
+            true
+        }),
+    );
+    let baseline = scratch.write("baseline", run(&["baseline", &first, &second, &fast]).ok());
+    assert!(with_status(&judged(&slow, &baseline, &[]), "tripped").contains(&"run-time".into()));
+}
+
+#[test]
 fn a_noisy_baseline_widens_its_limits() {
     let scratch = Scratch::new();
     let [first, second, slow] =
@@ -171,22 +189,104 @@ fn a_failed_run_never_passes_and_an_unfinished_one_needs_a_window() {
     assert!(run(&["baseline", &first, &second, &cut]).refusal().contains("--window"));
 }
 
-/// The baseline's three runs are constructed, from one real stream under three ids.
-#[test]
-fn a_stream_is_judged_batch_for_batch() {
-    let (scratch, job) = (Scratch::new(), "stream-state-in-200-parts");
-    let good = event_log(&format!("fixed/{job}"));
+/// Constructed, from one real run under three ids.
+fn baseline_of_copies(scratch: &Scratch, log: &str, more: &[&str]) -> String {
     let [first, second, third] = ["a", "b", "c"].map(|id| {
         scratch.write(
             id,
-            edited(&good, |event| {
+            edited(log, |event| {
                 event.get_mut("App ID").into_iter().for_each(|own| *own = id.into());
                 true
             }),
         )
     });
-    let baseline = scratch
-        .write("baseline", run(&["baseline", &first, &second, &third, "--window", "0..1h"]).ok());
+    scratch.write("baseline", run(&[&["baseline", &first, &second, &third], more].concat()).ok())
+}
+
+#[test]
+fn every_slow_job_that_takes_30_percent_longer_trips_against_its_twin() {
+    let (scratch, mut judged_jobs) = (Scratch::new(), 0);
+    for twin in std::fs::read_dir(root().join("lab/recordings/fixed")).unwrap() {
+        let job = twin.unwrap().file_name().into_string().unwrap();
+        let baseline = baseline_of_copies(&scratch, &event_log(&format!("fixed/{job}")), &[]);
+        let judgement = judged(&event_log(&job), &baseline, &[]);
+        let took = |side: &str| judgement["comparison"][side]["duration_ms"].as_f64().unwrap();
+        if took("after") >= 1.3 * took("before") {
+            assert_eq!(judgement["passed"], false, "{job}");
+            judged_jobs += 1;
+        }
+    }
+    assert!(judged_jobs > 80);
+}
+
+#[test]
+fn a_window_hides_no_new_or_repeated_work_of_a_job_of_its_own() {
+    let scratch = Scratch::new();
+    for job in ["cache-table-for-one-query", "group-then-sum", "one-query-per-store"] {
+        let baseline = baseline_of_copies(&scratch, &event_log(&format!("fixed/{job}")), &[]);
+        assert_eq!(
+            judged(&event_log(job), &baseline, &["--window", "1h"])["passed"],
+            false,
+            "{job}"
+        );
+    }
+}
+
+/// Constructed: what a driver that throws after its first query leaves in the event log.
+#[test]
+fn a_run_that_stops_early_does_not_pass() {
+    let (scratch, log) = (Scratch::new(), event_log("five-reports-one-parse"));
+    let (baseline, mut has_stopped) = (baseline_of_copies(&scratch, &log, &[]), false);
+    let cut = scratch.write(
+        "cut",
+        edited(&log, |event| {
+            let (name, was_running) = (event["Event"].as_str().unwrap(), !has_stopped);
+            has_stopped |= name.ends_with("SQLExecutionEnd");
+            was_running || name == "SparkListenerApplicationEnd"
+        }),
+    );
+    let reason = judged(&cut, &baseline, &[])["reason"].to_string();
+    assert!(reason.contains("of its usual 10 stages"), "{reason}");
+    assert_eq!(judged(&cut, &baseline, &["--tolerance", "missing-work=1"])["passed"], true);
+}
+
+/// Constructed: lab jobs are given a shell's name.
+#[test]
+fn a_generic_name_makes_no_kinship() {
+    let scratch = Scratch::new();
+    let jobs = [
+        "copied-shuffle-partitions",
+        "hot-key-without-adaptive",
+        "skewed-join",
+        "group-then-sum",
+        "healthy-sql",
+    ];
+    let logs = jobs.map(|job| {
+        scratch.write(
+            job,
+            edited(&event_log(job), |event| {
+                event.get_mut("App Name").into_iter().for_each(|own| *own = "pyspark-shell".into());
+                true
+            }),
+        )
+    });
+    for own in &logs {
+        let baseline = baseline_of_copies(&scratch, own, &[]);
+        for log in &logs {
+            assert_eq!(
+                run(&["gate", log, "--baseline", &baseline]).status,
+                if log == own { 0 } else { 2 },
+                "{own} {log}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_stream_is_judged_batch_for_batch() {
+    let (scratch, job) = (Scratch::new(), "stream-state-in-200-parts");
+    let good = event_log(&format!("fixed/{job}"));
+    let baseline = baseline_of_copies(&scratch, &good, &["--window", "0..1h"]);
     assert_eq!(judged(&good, &baseline, &["--window", "3s"])["passed"], true);
     let slow = judged(&event_log(job), &baseline, &["--window", "1m"]);
     assert!(slow["cause"].as_str().unwrap().contains("spark.sql.shuffle.partitions"), "{slow}");
@@ -265,6 +365,7 @@ fn bad_input_is_named() {
     let flags = [
         (["--tolerance", "skew=1"], "skew-ratio"),
         (["--tolerance", "spill=-1"], "0 or more"),
+        (["--tolerance", "run-time=30"], "write 0.3"),
         (["--window", "5m..1m"], "ends before"),
         (["--window", "soon"], "FROM..TO"),
         (["--junit", &baseline], "overwrite"),

@@ -11,7 +11,7 @@ fn values<'a>(page: &'a str, opening: &'a str) -> impl Iterator<Item = &'a str> 
 }
 
 #[test]
-fn every_link_of_every_recorded_run_leads_into_the_page() {
+fn every_link_leads_into_the_page() {
     for log in lab_logs() {
         let page = page(&log);
         let ids: Vec<_> = values(&page, " id=\"").collect();

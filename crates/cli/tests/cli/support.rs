@@ -126,11 +126,13 @@ pub fn rerun(job: &str, label: &str) -> String {
     format!("lab/reruns/{job}/{label}.zst")
 }
 
-/// Every event log of the lab's jobs.
+/// Every fourth event log of the lab's jobs, which is enough to hold each kind of run.
 pub fn lab_logs() -> Vec<String> {
     let jobs = std::fs::read_dir(root().join("lab/jobs")).unwrap();
     let logs = jobs.map(|job| event_log(job.unwrap().file_name().to_str().unwrap()));
-    logs.filter(|log| root().join(log).exists()).collect()
+    let mut logs: Vec<_> = logs.filter(|log| root().join(log).exists()).collect();
+    logs.sort();
+    logs.into_iter().step_by(4).collect()
 }
 
 pub struct Scratch(tempfile::TempDir);

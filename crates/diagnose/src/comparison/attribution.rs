@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sparkwhy_report::{Factor, KnownFinding, SettingChange, Share, Side, human};
+use sparkwhy_report::{Cause, Factor, KnownFinding, SettingChange, Share, Side, human};
 
 use super::clues::Clues;
 use super::stage::{Part, split};
@@ -49,9 +49,16 @@ impl Attribution {
         }
         let difference = new[Gauge::DurationMs].round() - old[Gauge::DurationMs].round();
         let ms = difference - parts.iter().map(|part| part.ms).sum::<f64>();
-        let finding = clues.findings(ms).iter().find(|finding| finding.side == Some(Side::Driver));
+        // The driver builds a broadcast between stages.
+        let is_a_broadcast = |finding: &KnownFinding| finding.cause == Cause::BroadcastTooLarge;
+        let finding = clues
+            .findings(ms)
+            .iter()
+            .find(|finding| finding.side == Some(Side::Driver) || is_a_broadcast(finding));
+        let factor =
+            if finding.is_some_and(is_a_broadcast) { Factor::Plan } else { Factor::Driver };
         parts.push(Part {
-            factor: Factor::Driver,
+            factor,
             ms,
             reason: finding.map_or(BETWEEN_STAGES, |finding| &finding.summary).into(),
         });

@@ -70,7 +70,7 @@ impl<'a> Clues<'a> {
                 .map(|(was, is)| format!("Spark {was} became {is}."))
                 .or_else(|| all_moved_alike(pairing)),
             source_change: log_ratio(old[Gauge::SourceRows], new[Gauge::SourceRows]),
-            is_stream: after.whole[Gauge::Batches] > 0.0,
+            is_stream: after.is_stream,
         }
     }
 

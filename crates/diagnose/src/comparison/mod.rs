@@ -11,7 +11,7 @@ use sparkwhy_report::{
     Total, Unit,
 };
 
-use crate::gate::is_same_job;
+use crate::gate::{Kinship, kinship};
 use crate::profile::{Gauge, Pairing, Profile, Profiled, settings};
 use attribution::Attribution;
 
@@ -34,7 +34,7 @@ pub fn compare(before: &Profiled, after: &Profiled) -> Comparison {
     let pairing = Pairing::of(&before.profile, &after.profile);
     let mut comparison =
         against(&before.profile, before.report.application.clone(), after, &pairing);
-    let unrelated = !is_same_job(&before.profile, &after.profile, &pairing);
+    let unrelated = kinship(&before.profile, &after.profile, &pairing) == Kinship::Unrelated;
     let mut notes: Vec<_> =
         unrelated.then(|| "These look like runs of different jobs.".into()).into_iter().collect();
     notes.extend(caveats("earlier", before));
@@ -91,7 +91,10 @@ pub(crate) fn against(
         setting_changes,
         appeared,
         went_away,
-        notes: caveats(if before.runs.len() > 1 { "judged" } else { "later" }, after),
+        notes: caveats(if before.runs.len() > 1 { "judged" } else { "later" }, after)
+            .into_iter()
+            .chain(pairing.left_out.clone())
+            .collect(),
     }
 }
 

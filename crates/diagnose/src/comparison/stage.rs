@@ -136,7 +136,9 @@ impl Case<'_> {
         match &pair.change {
             // Under a new plan, only what is read from outside says how much data there is.
             Some(change) if change.contains("Scan") => (0.0, "rows"),
-            Some(_) => (pair.source_change, "input rows"),
+            Some(_) => {
+                (explained(pair.source_change, change_in(pair, Gauge::SourceRows)), "input rows")
+            }
             None if pair.after[Gauge::Rows] == 0.0 && pair.after[Gauge::Bytes] == 0.0 => {
                 match is_recut {
                     false if pair.after[Gauge::RowsWritten] > 0.0 => {

@@ -32,7 +32,7 @@ pub(crate) use small_side::SmallSide;
 pub(crate) use spells::{Spells, length};
 pub(crate) use spending::Spending;
 pub(crate) use stage::{StageFacts, ratio, ratios};
-pub(crate) use timeline::Timeline;
+pub(crate) use timeline::{Timeline, is_session, is_session_name, is_stream};
 pub(crate) use trend::Trend;
 
 /// However little a session did, a loss is measured against this much of its time.

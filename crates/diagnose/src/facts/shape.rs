@@ -119,6 +119,9 @@ fn described(node: &PlanNode) -> String {
         })
     };
     match () {
+        () if node.name.contains("BroadcastHash") && node.description.contains("BuildLeft") => {
+            format!("{} of its left side", with_columns(node))
+        }
         () if node.name.contains("skew=true") => format!("{} splitting skew", with_columns(node)),
         () if node.name.contains("Join")
             || node.name.contains("Exchange") && !node.name.contains("Broadcast") =>

@@ -124,17 +124,24 @@ fn wait_for_registration(run: &Run, start: Millis) -> Option<(Millis, Millis)> {
     (granted < asked * share && first_work >= end).then_some((start, end))
 }
 
-fn idle(run: &Run, between_stages: &Spells) -> Spells {
-    let name = run.application.name.as_deref().unwrap_or_default().to_lowercase();
-    let is_session = SESSIONS.iter().any(|word| name.starts_with(word))
-        || run.settings.stated("spark.repl.class.uri").is_some();
+pub(crate) fn is_session_name(name: &str) -> bool {
+    let name = name.to_lowercase();
+    SESSIONS.iter().any(|word| name.starts_with(word))
+}
+
+pub(crate) fn is_session(run: &Run) -> bool {
+    run.application.name.as_deref().is_some_and(is_session_name)
+        || run.settings.stated("spark.repl.class.uri").is_some()
+}
+
+pub(crate) fn is_stream(run: &Run) -> bool {
     // DStreams leave no events of their own.
-    let has_dstreams = run
-        .jobs
-        .values()
-        .any(|job| job.description.as_ref().is_some_and(|text| text.starts_with("Streaming job")));
-    let is_shared =
-        is_session || has_dstreams || !run.streams.is_empty() || run.extent == Extent::Selection;
+    let mut descriptions = run.jobs.values().filter_map(|job| job.description.as_ref());
+    !run.streams.is_empty() || descriptions.any(|text| text.starts_with("Streaming job"))
+}
+
+fn idle(run: &Run, between_stages: &Spells) -> Spells {
+    let is_shared = is_session(run) || is_stream(run) || run.extent == Extent::Selection;
     let batches =
         run.streams.values().flat_map(|stream| &stream.batches).filter_map(|batch| {
             Some((batch.started?, batch.started?.saturating_add(batch.duration)))

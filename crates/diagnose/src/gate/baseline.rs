@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use sparkwhy_report::{Outcome, human};
 
-use super::is_same_job;
+use super::require_same_job;
 use crate::profile::settings::VARIES;
-use crate::profile::{FORMAT, Gauge, Level, Levels, Pairing, Profile, Profiled, Query, Step};
+use crate::profile::{FORMAT, Gauge, Level, Levels, Profile, Profiled, Query, Step};
 
 const FEWEST_RUNS: usize = 3;
-const HEADER: &str = "# A sparkwhy baseline. Each pair of numbers is the median of the runs and their standard deviation.\n";
+const HEADER: &str =
+    "# A sparkwhy baseline. Each pair of numbers is the median of the runs and their spread.\n";
 
 #[derive(Debug, thiserror::Error)]
 pub enum BaselineError {
@@ -46,7 +47,7 @@ pub fn baseline(mut runs: Vec<Profiled>) -> Result<Profile, BaselineError> {
             _ if profile.steps.is_empty() => {
                 format!("it ran no stage{}", if profile.windowed { " in the window" } else { "" })
             }
-            _ if !is_same_job(latest, profile, &Pairing::of(latest, profile)) => {
+            _ if require_same_job(latest, profile).is_err() => {
                 format!(
                     "it has too little in common with {}, a run of `{}`",
                     latest.runs[0],

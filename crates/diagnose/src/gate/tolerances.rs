@@ -2,6 +2,9 @@
 
 use serde::Deserialize;
 
+/// From here on, the number was meant as a percentage.
+const LARGEST_SHARE: f64 = 5.0;
+
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(try_from = "std::collections::BTreeMap<String, f64>")]
 pub struct Tolerances {
@@ -14,6 +17,7 @@ pub struct Tolerances {
     pub(super) spill: f64,
     pub(super) failures: f64,
     pub(super) plan: f64,
+    pub(super) missing_work: f64,
     pub(super) least_seconds: f64,
     pub(super) least_share: f64,
 }
@@ -30,6 +34,7 @@ impl Default for Tolerances {
             spill: 0.2,
             failures: 0.0,
             plan: 0.15,
+            missing_work: 0.25,
             least_seconds: 1.0,
             least_share: 0.02,
         }
@@ -49,6 +54,7 @@ impl Tolerances {
             ("spill", &mut self.spill),
             ("failures", &mut self.failures),
             ("plan", &mut self.plan),
+            ("missing-work", &mut self.missing_work),
             ("least-seconds", &mut self.least_seconds),
             ("least-share", &mut self.least_share),
         ];
@@ -60,6 +66,13 @@ impl Tolerances {
         };
         if !(0.0..1e15).contains(&value) {
             return Err(format!("the tolerance `{name}` must be a number of 0 or more"));
+        }
+        let is_a_share = !["skew-ratio", "failures", "least-seconds"].contains(&all[place].0);
+        if is_a_share && value >= LARGEST_SHARE {
+            return Err(format!(
+                "the tolerance `{name}` is a share, so {value} would mean {value} times as much; for {value}%, write {}",
+                value / 100.0
+            ));
         }
         *all[place].1 = value;
         Ok(())

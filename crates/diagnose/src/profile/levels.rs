@@ -5,8 +5,10 @@ use std::ops::Index;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-/// A worsening counts once it is this many standard deviations.
+/// A worsening counts once it is this many deviations.
 const DEVIATIONS: f64 = 3.0;
+const LEAST_HELD_SHARE: f64 = 0.05;
+const PAST_THE_LARGEST: f64 = 1.2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -15,7 +17,6 @@ pub(crate) enum Gauge {
     ExecutorWaitMs,
     IdleMs,
     FailedJobs,
-    Batches,
     Stages,
     Tasks,
     FailedTasks,
@@ -46,7 +47,7 @@ pub(crate) enum Gauge {
     SerializationOverhead,
 }
 
-/// The median over runs, and the standard deviation.
+/// The median over runs, and their spread.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(try_from = "[f64; 2]")]
 pub(crate) struct Level {
@@ -63,21 +64,30 @@ impl Level {
         Self { usual, deviation: 0.0 }
     }
 
+    /// The standard deviation, held down where one odd run inflates it, as long as the noise still
+    /// covers the largest sample.
     pub fn of(samples: impl IntoIterator<Item = f64>) -> Self {
-        let mut samples: Vec<_> = samples.into_iter().collect();
-        samples.sort_by(f64::total_cmp);
-        let Some(last) = samples.len().checked_sub(1) else { return Self::default() };
-        let mean = samples.iter().sum::<f64>() / samples.len() as f64;
+        let samples: Vec<_> = samples.into_iter().collect();
+        let (usual, mean) =
+            (median(samples.clone()), samples.iter().sum::<f64>() / samples.len().max(1) as f64);
         let squares: f64 = samples.iter().map(|sample| (sample - mean).powi(2)).sum();
-        Self {
-            usual: samples[last / 2].midpoint(samples[last.div_ceil(2)]),
-            deviation: (squares / last.max(1) as f64).sqrt(),
-        }
+        let standard = (squares / (samples.len().max(2) - 1) as f64).sqrt();
+        let typical = median(samples.iter().map(|sample| (sample - usual).abs()).collect());
+        let reach = samples.iter().map(|sample| sample - usual).fold(0.0, f64::max);
+        let held = standard.min((typical * DEVIATIONS).max(usual * LEAST_HELD_SHARE));
+        Self { usual, deviation: held.max(reach * PAST_THE_LARGEST / DEVIATIONS) }
     }
 
     pub fn noise(self) -> f64 {
         self.deviation * DEVIATIONS
     }
+}
+
+/// Zero of none.
+pub(crate) fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    let last = samples.len().checked_sub(1);
+    last.map_or(0.0, |last| samples[last / 2].midpoint(samples[last.div_ceil(2)]))
 }
 
 impl TryFrom<[f64; 2]> for Level {

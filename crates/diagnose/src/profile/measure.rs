@@ -9,7 +9,7 @@ use sparkwhy_report::{Activity, KnownFinding, Report, Severity, StageRef};
 use super::{FORMAT, Gauge, Level, Levels, Profile, Query, Step, settings};
 use crate::Window;
 use crate::facts::shape::{query_operators, query_shape};
-use crate::facts::{Cache, Facts, StageFacts, length, ratio};
+use crate::facts::{Cache, Facts, StageFacts, is_session, is_stream, length, ratio};
 
 const STAGES_NAMED: usize = 5;
 
@@ -73,10 +73,7 @@ impl Profile {
             ],
             Some(_) => vec![(Gauge::DurationMs, of_stages[Gauge::WallMs])],
         };
-        let whole = whole.into_iter().chain([
-            (Gauge::FailedJobs, failed_jobs as f64),
-            (Gauge::Batches, run.streams.values().map(|stream| stream.batch_count as f64).sum()),
-        ]);
+        let whole = whole.into_iter().chain([(Gauge::FailedJobs, failed_jobs as f64)]);
         let findings = report.findings.iter().filter(|finding| finding.severity > Severity::Info);
         Self {
             format: FORMAT,
@@ -84,6 +81,8 @@ impl Profile {
             runs: vec![report.application.id.clone().unwrap_or_default()],
             spark_version: report.application.spark_version.clone(),
             windowed: window.is_some(),
+            is_stream: is_stream(run),
+            is_shared: is_session(run),
             whole: of_stages.with(whole.map(|(gauge, value)| (gauge, Level::exactly(value)))),
             settings: settings::of(facts),
             findings: findings.map(KnownFinding::from).collect(),

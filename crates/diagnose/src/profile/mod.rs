@@ -34,6 +34,11 @@ pub struct Profile {
     /// It covers a span of each run, so only figures for each stage mean anything.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) windowed: bool,
+    #[serde(skip)]
+    pub(crate) is_stream: bool,
+    /// A notebook or a server, which also does others' work.
+    #[serde(skip)]
+    pub(crate) is_shared: bool,
     pub(crate) whole: Levels,
     #[serde(default)]
     pub(crate) settings: Conf,

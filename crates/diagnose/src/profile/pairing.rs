@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sparkwhy_report::{PlanChange, StageRef, human};
 
+use super::levels::median;
 use super::{Gauge, Level, Levels, Profile, Query, Step};
 use crate::facts::shape::is_call;
 
@@ -17,6 +18,8 @@ const STAGES_NAMED: usize = 5;
 pub(crate) struct Pairing {
     pub pairs: Vec<Pair>,
     pub plan_changes: Vec<PlanChange>,
+    /// Says what a window holds that is in no pair.
+    pub left_out: Option<String>,
 }
 
 /// The same work in two runs. One side is empty where only one run did it.
@@ -112,17 +115,49 @@ impl Pairing {
         let [old_rest, new_rest] =
             [old, new].map(|steps| heaviest_first(steps.into_values().flatten().collect()));
         pairs.extend(pair_steps(&old_rest, &new_rest, true));
-        let mut pairing = Self { pairs, plan_changes };
+        let mut pairing = Self { pairs, plan_changes, left_out: None };
         if after.windowed {
-            pairing.pairs.retain(Pair::is_matched);
-            for pair in &mut pairing.pairs {
-                (pair.before, pair.repeats) = (pair.before.repeated(pair.repeats), 1.0);
-            }
+            pairing.fit_to_window(after);
         }
         pairing
     }
 
-    /// The whole of each side. In a window, that is the stages that both have, as often as the later ran them.
+    /// Makes the earlier side do as much work as the window holds. A stream or a session repeats its
+    /// stages as a matter of course; in any other job, more of them is a change.
+    fn fit_to_window(&mut self, after: &Profile) {
+        let is_new = |pair: &Pair| pair.before == Levels::default();
+        let new: f64 = self
+            .pairs
+            .iter()
+            .filter(|pair| is_new(pair))
+            .map(|pair| pair.after[Gauge::WallMs])
+            .sum();
+        if after.is_shared && new > 0.0 {
+            let new = human::duration(new as i64);
+            self.left_out = Some(format!(
+                "Stages that the baseline lacks ran for {new} in the window. They are taken for others' work, and not judged."
+            ));
+        }
+        // What the window lacks counts only where new work may have taken its place.
+        self.pairs.retain(|pair| pair.is_matched() || !after.is_shared && new > 0.0);
+        let stages = |side: fn(&Pair) -> &Levels| {
+            self.pairs.iter().map(|pair| side(pair)[Gauge::Stages]).sum::<f64>().max(1.0)
+        };
+        let matched: Vec<_> =
+            self.pairs.iter().filter(|pair| pair.is_matched()).map(|pair| pair.repeats).collect();
+        let common = if matched.is_empty() {
+            stages(|pair| &pair.after) / stages(|pair| &pair.before)
+        } else {
+            median(matched)
+        };
+        let most = if after.is_stream || after.is_shared { f64::MAX } else { 1.0 };
+        for pair in &mut self.pairs {
+            let times = if pair.is_matched() { pair.repeats } else { common }.min(most);
+            (pair.before, pair.repeats) = (pair.before.repeated(times), pair.repeats / times);
+        }
+    }
+
+    /// The whole of each side. In a window, that is the sum of the pairs.
     pub fn wholes(&self, before: &Profile, after: &Profile) -> [Levels; 2] {
         if !after.windowed {
             return [before.whole.clone(), after.whole.clone()];
@@ -231,7 +266,8 @@ fn differences(before: &Query, after: &Query) -> Vec<String> {
         let counts = growth.abs() >= 0.5
             || was.usual == 0.0
             || is.usual == 0.0 && after.count.usual >= before.count.usual;
-        if counts && growth.abs() > was.noise() {
+        let in_all = is.usual * after.count.usual - was.usual * before.count.usual;
+        if counts && growth.abs() > was.noise() && in_all * growth.signum() >= 0.5 {
             if growth > 0.0 { &mut come } else { &mut gone }.push(name.as_str());
         }
     }

@@ -24,6 +24,9 @@ fn largest(stage: &StageFacts, measure: impl Into<Measure>) -> i64 {
 /// its rows are the better guide.
 fn held_by_a_task(stage: &StageFacts) -> Option<i64> {
     let (peak, operators) = (largest(stage, Metric::PeakExecutionMemory), stage.operators());
+    if stage.stage.spilled_tasks > 0 {
+        return Some(peak);
+    }
     let read = Some(stage.stage.totals.shuffle_read_bytes()).filter(|bytes| *bytes > 0)?;
     let sizes = operators
         .input_exchanges()

@@ -3,7 +3,7 @@
 mod growth;
 mod resilience;
 
-use sparkwhy_report::Risk;
+use sparkwhy_report::{Report, Risk};
 
 use crate::facts::Facts;
 use crate::fixes;
@@ -11,7 +11,8 @@ use crate::fixes;
 /// Past this, other things will have changed first.
 const FARTHEST_GROWTH: f64 = 1000.0;
 
-pub(crate) fn of(facts: &Facts) -> Vec<Risk> {
+/// A failed run has measured only what came before its failure, so it shows no limit of growth.
+pub(crate) fn of(facts: &Facts, report: &Report) -> Vec<Risk> {
     let finders = [
         growth::task_memory,
         growth::broadcast,
@@ -20,10 +21,12 @@ pub(crate) fn of(facts: &Facts) -> Vec<Risk> {
         growth::container,
         resilience::skew,
         resilience::lost_executor,
-        resilience::run_time,
     ];
     let mut risks: Vec<_> = finders.iter().filter_map(|find| find(facts)).collect();
-    risks.retain(|risk| risk.growth.is_none_or(|growth| growth < FARTHEST_GROWTH));
+    risks.extend(resilience::run_time(facts).filter(|_| report.retry.is_none()));
+    risks.retain(|risk| {
+        risk.growth.is_none_or(|growth| growth < FARTHEST_GROWTH && report.retry.is_none())
+    });
     risks
         .iter_mut()
         .for_each(|risk| fixes::applicable(&facts.run.settings, &mut risk.fix, facts.limits));

@@ -1,8 +1,10 @@
-use sparkwhy_report::{Bundle, Finding, Risk, Severity, human};
+use sparkwhy_report::{Bundle, Cause, Finding, Report, Risk, Severity, human};
 
 use super::diagnosis::{cause, fix, label, place, remedy, title};
 use crate::document::Fit::*;
 use crate::document::{Block, Document, Line, Span, Table, Tone};
+
+const UNSEEN: &str = "They do not show what the job's own functions hold.";
 
 pub fn playbook(Bundle { report, risks, .. }: &Bundle) -> Document {
     let mut document = Document::default();
@@ -11,11 +13,7 @@ pub fn playbook(Bundle { report, risks, .. }: &Bundle) -> Document {
     document.push(Block::Title(heading));
     let findings: Vec<_> =
         report.findings.iter().filter(|finding| finding.severity > Severity::Info).collect();
-    let nearest = risks.first().and_then(|risk| Some((risk, risk.growth?)));
-    document.push(Block::Paragraph(Span::from(match nearest {
-        Some((risk, _)) => format!("The nearest limit of memory comes {}: {}. Such figures assume that all inputs grow alike, and are good to about a factor of two.", when(risk), risk.title.to_lowercase()),
-        None => "The run shows no limit of memory that more data would soon reach.".into(),
-    })));
+    document.push(Block::Paragraph(headline(report, &findings, risks).into()));
     let now = findings
         .iter()
         .map(|finding| [Tone::from(finding.severity).of(label(finding)), "now".into()]);
@@ -35,6 +33,29 @@ pub fn playbook(Bundle { report, risks, .. }: &Bundle) -> Document {
     }
     document.push(Block::Section("Not checked", Line::list(&report.not_checked)));
     document
+}
+
+fn headline(report: &Report, findings: &[&Finding], risks: &[Risk]) -> String {
+    let is_of_memory = |finding: &&&Finding| {
+        finding.symptom.is_of_memory()
+            || matches!(finding.cause, Cause::StateGrowth | Cause::CacheThrash | Cause::UserMemory)
+    };
+    match (findings.iter().find(is_of_memory), risks.first().filter(|risk| risk.growth.is_some())) {
+        (Some(finding), _) => {
+            format!("The job is at a limit of memory with today's data: {}.", label(finding))
+        }
+        _ if report.retry.is_some() => {
+            "The run failed, so it does not show how much growth the job's memory can take.".into()
+        }
+        (_, Some(risk)) => format!(
+            "Of the limits of memory that the logs show, the nearest comes {}: {}. That takes all inputs to grow alike. {UNSEEN}",
+            when(risk),
+            risk.title.to_lowercase()
+        ),
+        (_, None) => {
+            format!("The logs show no limit of memory that more data would soon reach. {UNSEEN}")
+        }
+    }
 }
 
 fn when(risk: &Risk) -> String {

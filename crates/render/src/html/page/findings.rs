@@ -77,14 +77,8 @@ fn links(run: &Detailed, finding: &Finding, is_verdict: bool) -> Html {
         .take(3)
         .filter_map(|stage| Some((plot_of(run, *stage)?, format!("Tasks of stage {stage}"))));
     let plan = finding.sql_execution.and_then(|query| plans::anchor(run, query, finding.cause));
-    let is_of_memory = matches!(
-        finding.symptom,
-        Symptom::HeapOom
-            | Symptom::MemoryKill
-            | Symptom::HighGc
-            | Symptom::Spill
-            | Symptom::HeartbeatTimeout
-    );
+    let is_of_memory =
+        finding.symptom.is_of_memory() || finding.symptom == Symptom::HeartbeatTimeout;
     let sections = [
         (is_verdict && !finding.chain.is_empty(), "chain", "Chain"),
         (is_of_memory && super::memory::is_known(run), "memory", "Memory"),
