@@ -82,7 +82,7 @@ def history_server(
 ) -> Iterator[HistoryServer]:
     """A server that has listed these applications of the folder, and has loaded none yet."""
     home = spark_home(version)
-    port = _free_port()
+    port = free_port()
     properties = {
         "spark.history.fs.logDirectory": folder.resolve().as_uri(),
         "spark.history.ui.port": str(port),
@@ -128,7 +128,7 @@ def history_server(
             process.wait()
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind((LOOPBACK, 0))
         return int(probe.getsockname()[1])

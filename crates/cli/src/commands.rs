@@ -1,13 +1,13 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use sparkwhy_engine::{self as engine, STANDARD_QUANTILES, Scope, Target, spelling};
+use sparkwhy_engine::{self as engine, Request, STANDARD_QUANTILES, Scope, Target, spelling};
 use sparkwhy_render::{Document, views};
-use sparkwhy_report::{Explanation, Report, Severity};
+use sparkwhy_report::{Report, Severity};
 
 use crate::args::{Command, ConfForm, Diagnose, FailOn, Findings, Format, Lint, Logs, Output};
 use crate::inputs::{ask, input};
-use crate::{config, output, release, submit};
+use crate::{config, manual, output, release, submit};
 
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
@@ -20,22 +20,30 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Gate(arguments) => return release::gate(arguments),
         Command::Bundle(arguments) => release::bundle(arguments),
         Command::Stages { logs, stage: None, output, .. } => {
-            output.print(&*ask(logs, &output, engine::stages)?, views::stages)
+            output.print(&*ask(logs, None, &output, engine::stages)?, views::stages)
         }
         Command::Stages { logs, stage: Some(id), quantiles, output } => {
             let quantiles = quantiles.as_deref().unwrap_or(&STANDARD_QUANTILES);
             output.print(
-                &*ask(logs, &output, |request| engine::stage(request, id, quantiles))?,
+                &*ask(logs, None, &output, |request| engine::stage(request, id, quantiles))?,
                 views::stage_details,
             )
         }
         Command::Executors { logs, output } => {
-            output.print(&*ask(logs, &output, engine::executors)?, views::executors)
+            output.print(&*ask(logs, None, &output, engine::executors)?, views::executors)
         }
-        Command::Plan { logs, sql, output } => {
-            output.print(&*ask(logs, &output, |request| engine::plans(request, sql))?, views::plans)
-        }
+        Command::Plan { logs, sql, output } => output.print(
+            &*ask(logs, None, &output, |request| engine::plans(request, sql))?,
+            views::plans,
+        ),
         Command::Explain { id, all, output } => explain(id.as_deref(), all, &output),
+        Command::Mcp { files } => {
+            let config = files.load(&Default::default())?;
+            let places = engine::places(&config);
+            Ok(sparkwhy_mcp::serve(config, places)?)
+        }
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { output } => manual::man(output.as_deref()),
         Command::Schema => {
             Output::default().write(&format!("{:#}\n", sparkwhy_report::json_schema()))
         }
@@ -44,7 +52,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
 }
 
 fn diagnose(arguments: Diagnose) -> Result<ExitCode> {
-    let Diagnose { logs, sql, job_group, since, sharing, files, findings } = arguments;
+    let Diagnose { logs, sql, job_group, since, fetch_logs, sharing, files, findings } = arguments;
     let (config, scope) = (files.load(&findings.limits)?, Scope { sql, job_group, since });
     ensure!(
         !sharing.anonymize || findings.rewrite.is_none(),
@@ -52,8 +60,8 @@ fn diagnose(arguments: Diagnose) -> Result<ExitCode> {
     );
     let (sharing, output) = (sharing.into(), &findings.output);
     let reports = if output.format == Format::Html {
-        let runs = ask(logs, output, |request| {
-            engine::diagnose_in_detail(request, &scope, sharing, &config)
+        let runs = ask(logs, Some(&config), output, |request| {
+            engine::diagnose_in_detail(Request { fetch_logs, ..request }, &scope, sharing, &config)
         })?;
         if let [only] = &runs[..] {
             output.write(&sparkwhy_render::page(only))?;
@@ -61,12 +69,11 @@ fn diagnose(arguments: Diagnose) -> Result<ExitCode> {
         }
         runs.into_iter().map(|run| run.report).collect()
     } else {
-        ask(logs, output, |request| engine::diagnose(request, &scope, sharing, &config))?
+        ask(logs, Some(&config), output, |request| {
+            engine::diagnose(Request { fetch_logs, ..request }, &scope, sharing, &config)
+        })?
     };
-    conclude(&reports, &findings, |reports| match reports {
-        [only] => views::diagnosis(only, findings.all),
-        several => overview(several, findings.all),
-    })
+    conclude(&reports, &findings, |reports| views::diagnoses(reports, findings.all))
 }
 
 fn lint(arguments: Lint) -> Result<ExitCode> {
@@ -74,12 +81,8 @@ fn lint(arguments: Lint) -> Result<ExitCode> {
     let target =
         Target { spark: spark_version, java: java_version, limits: (&findings.limits).into() };
     let logs = Logs::of(inputs);
-    let reports = ask(logs, &findings.output, |request| engine::lint(request, &target))?;
-    conclude(&reports, &findings, |reports| {
-        let mut document = Document::default();
-        reports.iter().for_each(|report| document.append(views::lint(report, findings.all)));
-        document
-    })
+    let reports = ask(logs, None, &findings.output, |request| engine::lint(request, &target))?;
+    conclude(&reports, &findings, |reports| views::lints(reports, findings.all))
 }
 
 fn conclude(
@@ -139,39 +142,7 @@ fn print_conf(reports: &[Report], findings: &Findings) -> Result<()> {
     })
 }
 
-/// A line for each report and, when all are attempts of one application, the last in full.
-fn overview(reports: &[Report], all: bool) -> Document {
-    let mut document = views::summaries(reports);
-    let id = &reports[0].application.id;
-    if id.is_some() && reports.iter().all(|report| report.application.id == *id) {
-        let order = |report: &&Report| {
-            (
-                report.application.attempt.as_ref().and_then(|attempt| attempt.parse::<u32>().ok()),
-                report.application.started_at.clone(),
-            )
-        };
-        reports
-            .iter()
-            .max_by_key(order)
-            .into_iter()
-            .for_each(|last| document.append(views::diagnosis(last, all)));
-    }
-    document
-}
-
 fn explain(id: Option<&str>, all: bool, output: &Output) -> Result<()> {
-    let known = engine::explanations(&config::load(None, &[])?.signatures);
-    let Some(id) = id.map(|id| id.trim().to_lowercase().replace('_', "-")) else {
-        let main: Vec<_> = known.into_iter().filter(|one| one.kind != "signature").collect();
-        return output.print(&*main, if all { views::explanations } else { views::index });
-    };
-    let found: Vec<_> = known.iter().filter(|one| one.id == id).cloned().collect();
-    if found.is_empty() {
-        let likeness = |one: &&Explanation| (strsim::jaro_winkler(&one.id, &id) * 1000.0) as u32;
-        let nearest = known.iter().rev().max_by_key(likeness).map_or("", |one| &one.id);
-        bail!(
-            "nothing has the id `{id}`; the nearest is `{nearest}`, and `sparkwhy explain` lists them"
-        );
-    }
-    output.print(&*found, views::explanations)
+    let found = engine::explain(id, &config::load(None, &[])?.signatures)?;
+    output.print(&*found, if all || id.is_some() { views::explanations } else { views::index })
 }

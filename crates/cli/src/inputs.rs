@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use sparkwhy_engine::{Answer, Error, Input, Request};
+use sparkwhy_engine::{self as engine, Answer, Config, Error, Input, Places, Request};
 
 use crate::args::{Logs, Output};
-use crate::{output, progress};
+use crate::{config, output, progress};
 
 pub fn input(path: PathBuf) -> Input {
     match path == Path::new("-") {
@@ -26,16 +26,38 @@ pub fn keep_apart(inputs: &[PathBuf], target: Option<&Path>) -> Result<()> {
     Ok(())
 }
 
+/// Without a `config`, the default file is read, and only if an input is no local path.
+pub fn located(named: Vec<PathBuf>, config: Option<&Config>) -> Result<Vec<Input>> {
+    let mut inputs = Vec::new();
+    for path in named {
+        if path == Path::new("-") || path.exists() {
+            inputs.push(input(path));
+            continue;
+        }
+        let places = match config {
+            Some(config) => engine::places(config),
+            None => engine::places(&config::load(None, &[])?),
+        };
+        inputs.extend(engine::locate(&path, &Places { trusts_inputs: true, ..places })?);
+    }
+    Ok(inputs)
+}
+
 /// Calls the engine on the user's inputs, and passes its notices on.
 pub fn ask<T>(
     logs: Logs,
+    config: Option<&Config>,
     output: &Output,
     call: impl FnOnce(Request) -> Result<Answer<T>, Error>,
 ) -> Result<T> {
     keep_apart(&logs.inputs, output.output.as_deref())?;
-    let inputs = logs.inputs.into_iter().map(input).collect();
+    let inputs = located(logs.inputs, config)?;
     let answer = progress::while_reading(|progress| {
-        call(Request { inputs, application: logs.app, attempt: logs.attempt, progress })
+        call(Request {
+            application: logs.app,
+            attempt: logs.attempt,
+            ..Request::of(inputs, progress)
+        })
     })?;
     answer.notices.iter().for_each(|notice| output::tell(&format!("note: {notice}")));
     Ok(answer.value)

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod config;
 mod inputs;
+mod manual;
 mod output;
 mod progress;
 mod release;

@@ -12,7 +12,7 @@ use sparkwhy_report::{Judgement, human};
 
 use crate::args::release::{Baseline, Bundle, Compare, Gate};
 use crate::args::{Logs, Output};
-use crate::inputs::{ask, input, keep_apart};
+use crate::inputs::{ask, keep_apart, located};
 use crate::{config, output};
 
 const LARGEST_BASELINE: u64 = 16 << 20;
@@ -21,13 +21,8 @@ pub fn compare(Compare { before, after, sharing, files, output }: Compare) -> Re
     let config = files.load(&Default::default())?;
     keep_apart(std::slice::from_ref(&before), output.output.as_deref())?;
     let progress = Progress::default();
-    let before = Request {
-        inputs: vec![input(before)],
-        application: None,
-        attempt: None,
-        progress: &progress,
-    };
-    let comparison = ask(Logs::of(vec![after]), &output, |after| {
+    let before = Request::of(located(vec![before], Some(&config))?, &progress);
+    let comparison = ask(Logs::of(vec![after]), Some(&config), &output, |after| {
         engine::compare(before, after, sharing.into(), &config)
     })?;
     output.print(&comparison, views::comparison)
@@ -36,8 +31,9 @@ pub fn compare(Compare { before, after, sharing, files, output }: Compare) -> Re
 pub fn baseline(Baseline { runs, window, files, output }: Baseline) -> Result<()> {
     let (config, output) =
         (files.load(&Default::default())?, Output { output, ..Output::default() });
-    let baseline =
-        ask(Logs::of(runs), &output, |request| engine::baseline(request, window, &config))?;
+    let baseline = ask(Logs::of(runs), Some(&config), &output, |request| {
+        engine::baseline(request, window, &config)
+    })?;
     output.write(&baseline.to_toml())?;
     output::tell(&baseline.described());
     Ok(())
@@ -64,8 +60,9 @@ pub fn gate(arguments: Gate) -> Result<ExitCode> {
     let read = [&logs.inputs[..], &[baseline]].concat();
     let targets = [&junit, &summary, &output.output];
     targets.iter().try_for_each(|target| keep_apart(&read, target.as_deref()))?;
-    let mut judgement =
-        ask(logs, &output, |request| engine::gate(request, &usual, window, &config))?;
+    let mut judgement = ask(logs, Some(&config), &output, |request| {
+        engine::gate(request, &usual, window, &config)
+    })?;
     // Found out later, it would hide that a rollback ran.
     targets.into_iter().try_for_each(|target| {
         Output { output: target.clone(), ..Output::default() }.check_writable()
@@ -113,7 +110,7 @@ fn roll_back(command: &str, judgement: &Judgement) -> bool {
 pub fn bundle(Bundle { logs, baseline, sharing, files, output: folder }: Bundle) -> Result<()> {
     let config = files.load(&Default::default())?;
     let baseline = baseline.as_deref().map(read_baseline).transpose()?;
-    let bundle = ask(logs, &Output::default(), |request| {
+    let bundle = ask(logs, Some(&config), &Output::default(), |request| {
         engine::bundle(request, baseline.as_ref(), sharing.into(), &config)
     })?;
     let pdf = sparkwhy_render::plans_as_pdf(&bundle)

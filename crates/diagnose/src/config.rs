@@ -11,9 +11,18 @@ pub struct Config {
     pub signatures: Signatures,
     pub limits: Limits,
     pub tolerances: Tolerances,
+    pub logs: Logs,
     pub(crate) thresholds: Thresholds,
     pub(crate) prices: Option<Prices>,
     ignore: Vec<Ignore>,
+}
+
+/// Where an application's id is looked up.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Logs {
+    pub directories: Vec<String>,
+    pub history_server: Option<String>,
 }
 
 /// The most that the cluster gives, as far as the user says.
@@ -41,6 +50,7 @@ pub(crate) struct File {
     thresholds: Option<Thresholds>,
     prices: Option<Prices>,
     gate: Option<Tolerances>,
+    logs: Option<Logs>,
     #[serde(default)]
     ignore: Vec<toml::Spanned<Ignore>>,
 }
@@ -112,7 +122,7 @@ fn share<'de, D: Deserializer<'de>>(value: D) -> Result<f64, D::Error> {
 }
 
 impl Config {
-    /// Lists add up over several files. Of `[thresholds]`, `[prices]` and `[gate]`, the last stands.
+    /// Lists add up over several files. Of a table, the last stands.
     pub fn add(&mut self, file: &str, text: &str) -> Result<(), ConfigError> {
         let error = |offset: usize, problem: &str| ConfigError {
             file: file.to_owned(),
@@ -133,6 +143,7 @@ impl Config {
         }
         self.thresholds = parsed.thresholds.unwrap_or(std::mem::take(&mut self.thresholds));
         self.tolerances = parsed.gate.unwrap_or(self.tolerances);
+        self.logs = parsed.logs.unwrap_or(std::mem::take(&mut self.logs));
         self.prices = parsed.prices.or(self.prices.take());
         Ok(())
     }

@@ -19,6 +19,7 @@ mod ranking;
 mod risks;
 mod rules;
 mod signatures;
+mod suspects;
 pub mod tables;
 mod trace;
 
@@ -37,6 +38,7 @@ pub use gate::{
 pub use lint::{Target, lint, lint_run};
 pub use profile::{Profile, Profiled};
 pub use signatures::Signatures;
+pub use suspects::suspects;
 
 const LONGEST_STAGES_SHOWN: usize = 5;
 const PLANS_BUNDLED: usize = 200;

@@ -6,6 +6,8 @@ pub enum Error {
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error(transparent)]
+    Remote(#[from] sparkwhy_remote::RemoteError),
+    #[error(transparent)]
     Baseline(#[from] BaselineError),
     #[error(transparent)]
     Gate(#[from] Refusal),

@@ -16,12 +16,7 @@ pub struct Examined {
 }
 
 fn request(paths: Vec<PathBuf>, progress: &Progress) -> Request<'_> {
-    Request {
-        inputs: paths.into_iter().map(Input::Path).collect(),
-        application: None,
-        attempt: None,
-        progress,
-    }
+    Request::of(paths.into_iter().map(Input::Path).collect(), progress)
 }
 
 /// Of several contexts in one driver, the last. The exit status is evidence even where the logs hold none.

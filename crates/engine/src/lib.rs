@@ -1,9 +1,11 @@
 //! From inputs to results: the one entry that every interface calls.
 
 mod error;
+mod fetching;
 mod launched;
 mod lint;
 mod load;
+mod places;
 mod release;
 mod sharing;
 mod texts;
@@ -14,19 +16,21 @@ pub use error::Error;
 pub use launched::{Examined, defaults_in, examine, has_setting};
 pub use lint::{lint, rewrite};
 pub use load::{Answer, Request};
+pub use places::places;
 pub use release::{baseline, bundle, compare, gate};
 pub use sharing::Sharing;
 pub use sparkwhy_diagnose::{
-    Config, ConfigError, Experiment, Limits, Profile, Signatures, Target, Window, explanations,
-    parse_length, parse_moment,
+    Config, ConfigError, Experiment, Limits, Profile, Signatures, Target, Window, parse_length,
+    parse_moment,
 };
 pub use sparkwhy_model::{Launch, STANDARD_QUANTILES, Scope};
 pub use sparkwhy_read::{CommandLine, Input, Progress};
+pub use sparkwhy_remote::{Places, locate};
 pub use sparkwhy_settings::{Settings, Version, spelling, units};
 
 use sparkwhy_diagnose::tables;
 use sparkwhy_model::Run;
-use sparkwhy_report::{Detailed, ExecutorRow, Outcome, QueryPlan, Report, StageRow};
+use sparkwhy_report::{Detailed, ExecutorRow, Explanation, Outcome, QueryPlan, Report, StageRow};
 
 /// One report for each attempt of each application, worst first.
 pub fn diagnose(
@@ -113,4 +117,20 @@ pub fn plans(request: Request, only: Option<u64>) -> Result<Answer<Vec<QueryPlan
             Ok(vec![tables::plan(run, sql)])
         }
     })
+}
+
+/// What has this id. Without one, every cause, symptom and rule.
+pub fn explain(id: Option<&str>, signatures: &Signatures) -> Result<Vec<Explanation>, Error> {
+    let known = sparkwhy_diagnose::explanations(signatures);
+    let Some(id) = id.map(|id| id.trim().to_lowercase().replace('_', "-")) else {
+        return Ok(known.into_iter().filter(|one| one.kind != "signature").collect());
+    };
+    if known.iter().any(|one| one.id == id) {
+        return Ok(known.into_iter().filter(|one| one.id == id).collect());
+    }
+    let likeness = |one: &&Explanation| (strsim::jaro_winkler(&one.id, &id) * 1000.0) as u32;
+    let nearest = known.iter().rev().max_by_key(likeness).map_or("", |one| &one.id);
+    Err(Error::Absent(format!(
+        "nothing has the id `{id}`; the nearest is `{nearest}`, and `sparkwhy explain` lists them"
+    )))
 }

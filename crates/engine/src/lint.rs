@@ -8,6 +8,10 @@ use crate::{Answer, Error, Request};
 
 /// One report for each command, manifest or recorded run. Properties files lie under the first two.
 pub fn lint(request: Request, target: &Target) -> Result<Answer<Vec<Report>>, Error> {
+    request.whole(|request| lint_all(request, target))
+}
+
+fn lint_all(request: Request, target: &Target) -> Result<Answer<Vec<Report>>, Error> {
     let Discovery { event_logs, texts, skipped } = sparkwhy_read::discover(request.inputs)?;
     let mut notices: Vec<_> = skipped.iter().map(ToString::to_string).collect();
     let (mut defaults, mut submissions) = (Vec::new(), Vec::new());

@@ -3,8 +3,10 @@
 use rayon::prelude::*;
 use sparkwhy_model::{Budget, Run};
 use sparkwhy_read::{Discovery, EventLog, Input, Progress, ReadError, ReadOptions, Skipped};
+use sparkwhy_remote::Transfers;
 use sparkwhy_report::human;
 
+use crate::fetching::attach_fetched;
 use crate::texts::Texts;
 use crate::{Error, Signatures};
 
@@ -15,6 +17,8 @@ pub struct Request<'a> {
     /// Keeps only the application with this id.
     pub application: Option<String>,
     pub attempt: Option<String>,
+    /// Brings the driver's and the suspect executors' logs from the cluster.
+    pub fetch_logs: bool,
     pub progress: &'a Progress,
 }
 
@@ -24,7 +28,20 @@ pub struct Answer<T> {
     pub notices: Vec<String>,
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    pub fn of(inputs: Vec<Input>, progress: &'a Progress) -> Self {
+        Self { inputs, application: None, attempt: None, fetch_logs: false, progress }
+    }
+
+    /// A transfer that failed voids whatever was made of the rest.
+    pub(crate) fn whole<T>(self, read: impl FnOnce(Self) -> Result<T, Error>) -> Result<T, Error> {
+        let transfers = Transfers::default();
+        let inputs = self.inputs.into_iter().map(|input| transfers.watch(input)).collect();
+        let result = read(Self { inputs, ..self });
+        transfers.check()?;
+        result
+    }
+
     /// Runs are read side by side and freed one by one, so a folder of any size fits in memory.
     /// Text logs are read only with `signatures`.
     pub(crate) fn each_run<T: Send>(
@@ -33,7 +50,16 @@ impl Request<'_> {
         signatures: Option<&Signatures>,
         use_run: impl Fn(Run) -> T + Sync,
     ) -> Result<Answer<Vec<T>>, Error> {
-        let Self { inputs, application, attempt, progress } = self;
+        self.whole(|request| request.read_runs(budget, signatures, use_run))
+    }
+
+    fn read_runs<T: Send>(
+        self,
+        budget: Budget,
+        signatures: Option<&Signatures>,
+        use_run: impl Fn(Run) -> T + Sync,
+    ) -> Result<Answer<Vec<T>>, Error> {
+        let Self { inputs, application, attempt, fetch_logs, progress } = self;
         let Discovery { event_logs, texts: files, mut skipped } = sparkwhy_read::discover(inputs)?;
         event_logs.iter().for_each(|log| progress.expect(log.stored_bytes()));
         let texts = match signatures {
@@ -84,6 +110,9 @@ impl Request<'_> {
             let problems: Vec<_> = beside.filter(|_| is_alone()).map(ToString::to_string).collect();
             for run in &mut runs {
                 texts.attach_to(run, log);
+                if let Some(signatures) = signatures.filter(|_| fetch_logs && wanted(run)) {
+                    attach_fetched(run, log, signatures, progress);
+                }
                 run.logs.iter_mut().for_each(|text| secrets.mask_log(text));
                 run.input_problems.extend_from_slice(&problems);
             }

@@ -97,6 +97,7 @@ pub struct ApplicationStart {
     pub attempt: Option<String>,
     pub name: String,
     pub user: Option<String>,
+    pub driver_log_url: Option<String>,
     pub at: Millis,
 }
 
@@ -106,6 +107,7 @@ pub struct ExecutorAdded {
     pub host: CompactString,
     pub cores: u32,
     pub resource_profile: u32,
+    pub log_url: Option<String>,
     pub at: Millis,
 }
 
@@ -215,7 +217,10 @@ impl Event {
         }
         match self {
             Self::Environment(environment) => values(&mut environment.settings).for_each(edit),
-            Self::ApplicationStarted(start) => edit(&mut start.name),
+            Self::ApplicationStarted(start) => {
+                [&mut start.name].into_iter().chain(&mut start.driver_log_url).for_each(edit)
+            }
+            Self::ExecutorAdded(added) => added.log_url.iter_mut().for_each(edit),
             Self::ExecutorRemoved { reason, .. } => edit(reason),
             Self::JobStarted(job) => {
                 edit(&mut job.name);
@@ -255,7 +260,6 @@ impl Event {
             | Self::PartStarted { .. }
             | Self::ApplicationEnded { .. }
             | Self::ResourceProfileAdded { .. }
-            | Self::ExecutorAdded(_)
             | Self::BlockManagerAdded(_)
             | Self::ExecutorSampled { .. }
             | Self::TaskStarted(_)

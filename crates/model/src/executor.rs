@@ -11,6 +11,8 @@ pub struct Executor {
     pub id: CompactString,
     pub host: CompactString,
     pub port: Option<u32>,
+    /// Of its standard error.
+    pub log_url: Option<String>,
     pub cores: u32,
     /// How many tasks it runs at once.
     pub slots: u32,

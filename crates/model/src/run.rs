@@ -46,6 +46,7 @@ pub struct Application {
     pub attempt: Option<String>,
     pub name: Option<String>,
     pub user: Option<String>,
+    pub driver_log_url: Option<String>,
     pub spark_version: Option<String>,
     pub java_version: Option<String>,
     pub started: Option<Millis>,

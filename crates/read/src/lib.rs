@@ -16,8 +16,8 @@ mod text;
 
 pub use error::ReadError;
 pub use eventlog::{EventLog, ReadOptions};
-pub use input::{Discovery, Input, Skipped, discover};
-pub use mask::KnownSecrets;
+pub use input::{Discovery, Input, Opener, RemoteFile, Skipped, discover};
+pub use mask::{KnownSecrets, masked};
 pub use progress::Progress;
 pub use submission::{CommandLine, Written};
 pub use text::{TextFile, TextRead, Watchlist};

@@ -12,6 +12,10 @@ const GAP: &str = "  ";
 const NARROWEST_COLUMN: usize = 4;
 
 impl Document {
+    pub fn to_plain(&self) -> String {
+        anstream::adapter::strip_str(&self.to_terminal()).to_string()
+    }
+
     /// With colour codes, for the output stream to keep or strip.
     pub fn to_terminal(&self) -> String {
         let blocks: Vec<_> = self

@@ -22,6 +22,8 @@ fn run_with(
     let mut fold = Fold::new(budget);
     let mut apply = |event| fold.apply(event, Position::default());
     apply(Event::ApplicationStarted(Box::new(ApplicationStart {
+        user: None,
+        driver_log_url: None,
         id: None,
         attempt: None,
         name: "job".into(),
@@ -29,6 +31,7 @@ fn run_with(
     })));
     for (id, (at, cores)) in executors.iter().enumerate() {
         apply(Event::ExecutorAdded(Box::new(ExecutorAdded {
+            log_url: None,
             executor: id.to_string().into(),
             host: "node".into(),
             cores: *cores,

@@ -101,6 +101,19 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
+    /// Answer an AI assistant over the Model Context Protocol, on standard input and output
+    Mcp {
+        #[command(flatten)]
+        files: ConfigFiles,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man {
+        /// Write it, and a page for each command, to this folder
+        #[arg(short, long = "output", value_name = "DIR")]
+        output: Option<PathBuf>,
+    },
     /// Print the JSON Schema of `diagnose --format json`
     Schema,
 }
@@ -118,6 +131,9 @@ pub struct Diagnose {
     /// Diagnose only what started from this time on: 2027-01-02T10:00, in UTC unless it has an offset, or 30m ago
     #[arg(long, value_name = "TIME", value_parser = moment)]
     pub since: Option<i64>,
+    /// Also bring the driver's and the suspect executors' logs from the cluster
+    #[arg(long)]
+    pub fetch_logs: bool,
     #[command(flatten)]
     pub sharing: Sharing,
     #[command(flatten)]
@@ -209,7 +225,7 @@ pub struct Findings {
 
 #[derive(Args)]
 pub struct Logs {
-    /// Logs, folders or archives, recognised by content; - reads standard input
+    /// Logs, folders or archives, by path, URL or application id; - reads standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// Pick one application from several

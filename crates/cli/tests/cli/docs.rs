@@ -39,3 +39,14 @@ fn the_readme_shows_what_its_command_prints() {
         "the command prints:\n{printed}"
     );
 }
+
+#[test]
+fn completions_and_man_pages_know_every_flag() {
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(run(&["completions", shell]).ok().contains("fetch-logs"), "{shell}");
+    }
+    assert!(run(&["man"]).ok().contains(".TH sparkwhy 1"));
+    let scratch = Scratch::new();
+    run(&["man", "-o", &scratch.path("man1")]).ok();
+    assert!(scratch.read("man1/sparkwhy-gate.1").contains("rollback"));
+}

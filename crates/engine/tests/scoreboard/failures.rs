@@ -49,8 +49,13 @@ fn pasted(text: String) -> Vec<Input> {
 }
 
 fn verdict(inputs: Vec<Input>, config: &Config) -> Verdict {
-    let request =
-        Request { inputs, application: None, attempt: None, progress: &Progress::default() };
+    let request = Request {
+        inputs,
+        application: None,
+        attempt: None,
+        fetch_logs: false,
+        progress: &Progress::default(),
+    };
     let reports = sparkwhy_engine::diagnose(
         request,
         &Scope::default(),

@@ -31,7 +31,7 @@ impl Fold {
         let executor = self.executor(&added.executor);
         executor.added.get_or_insert(added.at);
         executor.removal = None;
-        executor.cores = added.cores;
+        (executor.cores, executor.log_url) = (added.cores, added.log_url);
         executor.slots = (f64::from(added.cores) / task_cpus.max(1.0)) as u32;
         if executor.port.is_none() {
             executor.host = added.host;

@@ -71,7 +71,7 @@ impl Fold {
                 let application = &mut self.run.application;
                 (application.id, application.attempt) = (start.id, start.attempt);
                 (application.name, application.started) = (Some(start.name), Some(start.at));
-                application.user = start.user;
+                (application.user, application.driver_log_url) = (start.user, start.driver_log_url);
             }
             Event::ApplicationEnded { at, exit_code } => {
                 self.note_time(at);

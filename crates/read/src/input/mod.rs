@@ -23,6 +23,23 @@ pub enum Input {
         name: String,
         reader: Box<dyn Read + Send>,
     },
+    Remote(RemoteFile),
+    RemoteFolder(Vec<RemoteFile>),
+}
+
+/// A file elsewhere, which can be read again from its start.
+pub struct RemoteFile {
+    pub name: String,
+    pub size: u64,
+    pub open: Opener,
+}
+
+pub type Opener = Box<dyn Fn() -> io::Result<Box<dyn Read + Send>> + Send + Sync>;
+
+impl From<RemoteFile> for Part {
+    fn from(RemoteFile { name, size, open }: RemoteFile) -> Self {
+        Self { name, size, origin: Origin::Remote(open) }
+    }
 }
 
 pub struct Discovery {
@@ -62,6 +79,10 @@ pub fn discover(inputs: Vec<Input>) -> Result<Discovery, ReadError> {
                 path.strip_prefix(".").ok().filter(|rest| *rest != Path::new("")).unwrap_or(&path),
             )?,
             Input::Stream { name, reader } => search.stream(name, reader)?,
+            Input::Remote(file) => search.part(file.into(), 0)?,
+            Input::RemoteFolder(files) => {
+                files.into_iter().try_for_each(|file| search.member(file.into(), 1))?
+            }
         }
     }
     Ok(Discovery {

@@ -21,6 +21,7 @@ pub(crate) struct Part {
 
 pub(super) enum Origin {
     File(PathBuf),
+    Remote(super::Opener),
     Slice(Slice),
     ZipMember(ZipArchive<Slice>, usize),
     /// Already decompressed, and good for one read.
@@ -57,6 +58,7 @@ impl Part {
     fn read_stored<T>(&self, consume: impl FnOnce(Reader<'_>) -> io::Result<T>) -> io::Result<T> {
         match &self.origin {
             Origin::File(path) => consume(Box::new(File::open(path)?)),
+            Origin::Remote(open) => consume(open()?),
             Origin::Slice(slice) => consume(Box::new(slice.clone())),
             Origin::ZipMember(archive, index) => {
                 consume(Box::new(archive.clone().by_index(*index)?))

@@ -138,6 +138,12 @@ fn pattern(form: usize) -> &'static Regex {
     })
 }
 
+pub fn masked(text: &str) -> String {
+    let mut text = text.to_owned();
+    mask_forms(&mut text, &mut |_| {});
+    text
+}
+
 /// Masks whatever has the form of a secret, and tells `found` each one.
 pub(crate) fn mask_forms(text: &mut String, found: &mut impl FnMut(&str)) {
     let (finder, forms_of_hint) = &*HINTS;

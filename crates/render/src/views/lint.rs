@@ -6,7 +6,13 @@ use crate::document::{Block, Document, Fit, Line, Span, Table, Tone};
 const BAR_WIDTH: f64 = 40.0;
 
 /// With `everything`, findings of severity `info` are shown too.
-pub fn lint(report: &Report, everything: bool) -> Document {
+pub fn lints(reports: &[Report], everything: bool) -> Document {
+    let mut document = Document::default();
+    reports.iter().for_each(|report| document.append(lint(report, everything)));
+    document
+}
+
+fn lint(report: &Report, everything: bool) -> Document {
     let mut document = Document::default();
     let application = &report.application;
     let name = application.name.as_ref().or(report.sources.last());

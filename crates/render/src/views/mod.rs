@@ -19,11 +19,11 @@ pub use executors::executors;
 pub use explanations::{explanations, index};
 pub use judgement::judgement;
 pub use launches::{supervised, tuning};
-pub use lint::lint;
+pub use lint::lints;
 pub use plans::plans;
 pub use playbook::playbook;
 pub use stages::{stage_details, stages};
-pub use summaries::summaries;
+pub use summaries::diagnoses;
 
 use sparkwhy_report::{Ratios, human};
 

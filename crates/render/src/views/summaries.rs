@@ -1,11 +1,29 @@
 use sparkwhy_report::{Outcome, OutcomeBasis, Report};
 
-use super::diagnosis::label;
+use super::diagnosis::{diagnosis, label};
 use super::time;
 use crate::document::{Block, Document, Fit, Span, Table, Tone};
 
-/// One line for each report, in the order given.
-pub fn summaries(reports: &[Report]) -> Document {
+/// One report in full, or a line for each and, when all are attempts of one application, the last in full.
+pub fn diagnoses(reports: &[Report], everything: bool) -> Document {
+    let mut document = if reports.len() == 1 { Document::default() } else { summaries(reports) };
+    let is_one_application = reports.windows(2).all(|two| {
+        two[0].application.id.is_some() && two[0].application.id == two[1].application.id
+    });
+    let order = |report: &&Report| {
+        let application = &report.application;
+        (
+            application.attempt.as_ref().and_then(|attempt| attempt.parse::<u32>().ok()),
+            application.started_at.clone(),
+        )
+    };
+    if let Some(last) = reports.iter().max_by_key(order).filter(|_| is_one_application) {
+        document.append(diagnosis(last, everything));
+    }
+    document
+}
+
+fn summaries(reports: &[Report]) -> Document {
     use Fit::*;
     let columns = [
         ("Application", Word),

@@ -10,6 +10,11 @@ use super::properties::Properties;
 use super::task_metrics::ExecutorMetrics;
 use super::unsigned;
 
+#[derive(Deserialize)]
+struct LogUrls {
+    stderr: Option<String>,
+}
+
 pub(super) fn version(line: &str) -> Result<String> {
     #[derive(Deserialize)]
     struct Line {
@@ -49,11 +54,21 @@ pub(super) fn start(line: &str) -> Result<Event> {
         name: String,
         #[serde(rename = "User")]
         user: Option<String>,
+        #[serde(rename = "Driver Logs")]
+        logs: Option<LogUrls>,
         #[serde(rename = "Timestamp")]
         at: i64,
     }
-    let Line { id, attempt, name, user, at } = from_str(line)?;
-    Ok(Event::ApplicationStarted(Box::new(ApplicationStart { id, attempt, name, user, at })))
+    let Line { id, attempt, name, user, logs, at } = from_str(line)?;
+    let driver_log_url = logs.and_then(|logs| logs.stderr);
+    Ok(Event::ApplicationStarted(Box::new(ApplicationStart {
+        id,
+        attempt,
+        name,
+        user,
+        driver_log_url,
+        at,
+    })))
 }
 
 pub(super) fn end(line: &str) -> Result<Event> {
@@ -110,13 +125,16 @@ pub(super) fn executor_added(line: &str) -> Result<Event> {
         cores: u32,
         #[serde(rename = "Resource Profile Id")]
         profile: i64,
+        #[serde(rename = "Log Urls")]
+        logs: Option<LogUrls>,
     }
-    let Line { at, executor, info: Info { host, cores, profile } } = from_str(line)?;
+    let Line { at, executor, info: Info { host, cores, profile, logs } } = from_str(line)?;
     Ok(Event::ExecutorAdded(Box::new(ExecutorAdded {
         executor,
         host,
         cores,
         resource_profile: unsigned(profile),
+        log_url: logs.and_then(|logs| logs.stderr),
         at,
     })))
 }
