@@ -141,6 +141,17 @@ impl Case<'_> {
             }
             None if pair.after[Gauge::Rows] == 0.0 && pair.after[Gauge::Bytes] == 0.0 => {
                 match is_recut {
+                    // PySpark counts a batch of rows as one.
+                    false
+                        if pair.after[Gauge::ShuffleBytes] > 0.0
+                            && pair.after[Gauge::RowsWritten] > 0.0
+                            && !is_resettled =>
+                    {
+                        (
+                            change_in(pair, Gauge::ShuffleBytes) - repeats,
+                            "data, by what it shuffled",
+                        )
+                    }
                     false if pair.after[Gauge::RowsWritten] > 0.0 => {
                         (change_in(pair, Gauge::RowsWritten) - repeats, "rows")
                     }

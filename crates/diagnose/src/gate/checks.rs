@@ -5,6 +5,10 @@ use sparkwhy_report::{Check, Criterion, Measured, Standing, Unit, human};
 use super::Tolerances;
 use crate::profile::{Gauge, Level, Levels, Pair, Pairing};
 
+/// The most that slower machines add to the tolerances of run time and core time, as shares of them.
+/// By default, a run that takes 30% longer thus trips on any machine.
+const MOST_DRIFT: (f64, f64) = (0.45, 1.0);
+
 struct Judge<'a> {
     before: &'a Levels,
     after: &'a Levels,
@@ -16,28 +20,35 @@ pub(super) fn all(
     [before, after]: &[Levels; 2],
     pairing: &Pairing,
     allowed: &Tolerances,
+    is_set_alike: bool,
 ) -> Vec<Check> {
+    let drift = if is_set_alike { drift(before, after, &pairing.pairs) } else { 0.0 };
     let least_cost =
         (allowed.least_seconds * 1000.0).max(allowed.least_share * before[Gauge::DurationMs]);
     let judge = Judge { before, after, pairs: &pairing.pairs, least_cost };
     let growth = |gauge| after[gauge] - before[gauge];
     let of_tasks = |gauge| move |pair: &Pair| pair.growth(gauge) / pair.after.parallelism();
     let slower = |gauge| judge.slowdown(|pair| pair.growth(gauge) > 0.0);
+    // How soon executors come is up to the cluster, unless the job asks for other ones.
+    let run_time = match is_set_alike && before[Gauge::AfterStartMs] > 0.0 {
+        true => ("Run time after start-up", Gauge::AfterStartMs),
+        false => ("Run time", Gauge::DurationMs),
+    };
     vec![
         judge.total(
             Criterion::RunTime,
-            "Run time",
-            Gauge::DurationMs,
+            run_time.0,
+            run_time.1,
             Unit::Ms,
-            allowed.run_time,
-            growth(Gauge::DurationMs),
+            allowed.run_time + drift.min(allowed.run_time * MOST_DRIFT.0),
+            growth(run_time.1),
         ),
         judge.total(
             Criterion::CoreTime,
             "Core time",
             Gauge::CoreMs,
             Unit::Ms,
-            allowed.core_time,
+            allowed.core_time + drift.min(allowed.core_time * MOST_DRIFT.1),
             judge.extra_work(),
         ),
         judge.ratio(
@@ -80,6 +91,26 @@ pub(super) fn all(
         judge.failures(allowed.failures),
         judge.plan(allowed.plan),
     ]
+}
+
+/// The share by which most parts of the run were slower at the very same work. A regression strikes
+/// some stages; machines that are busy with others' work slow them all, and the driver too.
+fn drift(before: &Levels, after: &Levels, pairs: &[Pair]) -> f64 {
+    let is_same_work = |pair: &Pair| {
+        pair.is_matched()
+            && pair.change.is_none()
+            && pair.growth(Gauge::Rows).abs() <= pair.before[Gauge::Rows] / 20.0
+    };
+    if !pairs.iter().all(is_same_work) {
+        return 0.0;
+    }
+    let between_stages = |side: &Levels| (side[Gauge::DurationMs] - side[Gauge::WallMs]).max(1.0);
+    let of_stages =
+        pairs.iter().map(|pair| pair.after[Gauge::CoreMs] / pair.before[Gauge::CoreMs].max(1.0));
+    let mut paces: Vec<_> =
+        of_stages.chain([between_stages(after) / between_stages(before)]).collect();
+    paces.sort_by(f64::total_cmp);
+    (paces[(paces.len() - 1) / 2] - 1.0).max(0.0)
 }
 
 fn measured(before: Level, value: f64, allowance: f64, unit: Unit) -> Measured {

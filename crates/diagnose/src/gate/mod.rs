@@ -62,7 +62,12 @@ pub fn judge(
     let has_ended_well = outcome.status == Standing::Passed;
     let mut checks = vec![outcome];
     if has_ended_well {
-        checks.extend(checks::all(&pairing.wholes(baseline, &run.profile), &pairing, tolerances));
+        checks.extend(checks::all(
+            &pairing.wholes(baseline, &run.profile),
+            &pairing,
+            tolerances,
+            comparison.setting_changes.is_empty(),
+        ));
     }
     let tripped = checks.iter().find(|check| check.status == Standing::Tripped);
     // A rewrite that is slower is a regression, but nothing vouches for one that is faster.

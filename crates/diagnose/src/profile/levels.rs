@@ -14,6 +14,8 @@ const PAST_THE_LARGEST: f64 = 1.2;
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Gauge {
     DurationMs,
+    /// Without the wait for the first executor, if that came before any work did.
+    AfterStartMs,
     ExecutorWaitMs,
     IdleMs,
     FailedJobs,

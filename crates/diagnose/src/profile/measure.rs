@@ -65,6 +65,7 @@ impl Profile {
         let whole = match window {
             None => vec![
                 (Gauge::DurationMs, length([timeline.interval]) as f64),
+                (Gauge::AfterStartMs, length([(ready(facts), timeline.interval.1)]) as f64),
                 (
                     Gauge::ExecutorWaitMs,
                     length(held_up.iter().chain(timeline.registering.iter())) as f64,
@@ -101,6 +102,23 @@ impl Profile {
             steps,
         }
     }
+}
+
+fn ready(facts: &Facts) -> Millis {
+    let (run, (start, end)) = (facts.run, facts.timeline.interval);
+    let first_executor = run
+        .executors
+        .iter()
+        .filter(|executor| executor.slots > 0)
+        .filter_map(|executor| executor.added)
+        .min();
+    let first_work = run
+        .jobs
+        .values()
+        .filter_map(|job| job.submitted)
+        .chain(run.sql.values().filter_map(|sql| sql.started))
+        .min();
+    first_executor.filter(|at| Some(*at) < first_work).unwrap_or(start).clamp(start, end)
 }
 
 fn step(
