@@ -25,9 +25,11 @@ impl Slices {
                 * SLICES as f64
         };
         let (from, to) = (place(from), place(to));
-        for slice in from as usize..(to.ceil() as usize).min(SLICES) {
+        for (slice, sum) in
+            self.levels.iter_mut().enumerate().take(to.ceil() as usize).skip(from as usize)
+        {
             let covered = to.min(slice as f64 + 1.0) - from.max(slice as f64);
-            self.levels[slice] += (covered.max(0.0) * level) as f32;
+            *sum += (covered.max(0.0) * level) as f32;
         }
     }
 }

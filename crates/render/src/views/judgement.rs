@@ -67,7 +67,7 @@ fn checks(checks: &[Check]) -> Table {
             check
                 .measured
                 .is_some_and(|measured| measured.widened)
-                .then(|| "limit widened to its noise".into()),
+                .then(|| "widened to its noise".into()),
         ];
         [
             check.name.to_string().into(),
