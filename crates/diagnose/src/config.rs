@@ -121,12 +121,17 @@ fn share<'de, D: Deserializer<'de>>(value: D) -> Result<f64, D::Error> {
         .ok_or_else(|| D::Error::custom("expected a share from 0 to 1, such as 0.2 for 20%"))
 }
 
+/// Counted from 1.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    text.as_bytes()[..offset].iter().filter(|byte| **byte == b'\n').count() + 1
+}
+
 impl Config {
     /// Lists add up over several files. Of a table, the last stands.
     pub fn add(&mut self, file: &str, text: &str) -> Result<(), ConfigError> {
         let error = |offset: usize, problem: &str| ConfigError {
             file: file.to_owned(),
-            line: text.as_bytes()[..offset].iter().filter(|byte| **byte == b'\n').count() + 1,
+            line: line_at(text, offset),
             problem: problem.to_owned(),
         };
         let parsed: File = toml::from_str(text)

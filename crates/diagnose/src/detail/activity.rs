@@ -68,10 +68,11 @@ pub(super) fn of(facts: &Facts, ranked: &[&StageFacts]) -> (Vec<Load>, Vec<Execu
         add(task.executor, (task.launched, gone.min(interval.1)), 1.0, 0);
     }
     run.executors.iter().for_each(|executor| slots.add(executor.lifetime(), executor.slots.into()));
+    let are_slots_stated = facts.timeline.most_slots() > 0;
     let load = (0..SLICES).map(|slice| {
         let (slots, busy) = (slots.levels[slice], busy.levels[slice]);
         // A task's time runs on until the driver has its result, when its slot is in use again.
-        let busy = if facts.timeline.most_slots() > 0 { busy.min(slots) } else { busy };
+        let busy = if are_slots_stated { busy.min(slots) } else { busy };
         Load { slots: slots.max(busy), busy, collecting: collecting.levels[slice].min(busy) }
     });
     let lines = executors.into_iter().map(|(place, executor)| {

@@ -112,6 +112,11 @@ impl<'a> StageFacts<'a> {
         Some(self.stage.tasks.quantiles(measure, &[quantile])?[0])
     }
 
+    /// Of one successful task. Zero where there is none.
+    pub fn largest(&self, measure: impl Into<Measure>) -> i64 {
+        self.stage.tasks.quantiles(measure, &[1.0]).map_or(0, |most| most[0])
+    }
+
     /// Time spent in tasks, of which deserialization is not part of Spark's "run time".
     pub fn task_time(&self) -> i64 {
         self.stage.totals[Metric::RunTime]

@@ -31,6 +31,10 @@ pub(crate) fn sized(key: &str, bytes: i64, sum: String) -> Fix {
     computed(key, spell_bytes(round_up_memory(bytes)), format!("{sum} = {}.", human::bytes(bytes)))
 }
 
+pub(crate) fn twice_the_heap(key: &str, now: i64) -> Fix {
+    sized(key, now.saturating_mul(2), format!("2 × the heap of {}", human::bytes(now)))
+}
+
 /// A collector works in vain unless live data leaves it half of the heap or more.
 pub(crate) fn roomier_heap(run: &Run) -> Option<Fix> {
     let (key, now) = task_heap(&run.settings)?;
@@ -41,7 +45,7 @@ pub(crate) fn roomier_heap(run: &Run) -> Option<Fix> {
             live.saturating_mul(3),
             format!("3 × the {} that survive a full collection", human::bytes(live)),
         ),
-        None => sized(key, now.saturating_mul(2), format!("2 × the heap of {}", human::bytes(now))),
+        None => twice_the_heap(key, now),
     })
 }
 

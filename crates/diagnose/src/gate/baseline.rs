@@ -6,6 +6,7 @@ use serde::Deserialize;
 use sparkwhy_report::{Outcome, human};
 
 use super::require_same_job;
+use crate::config::line_at;
 use crate::profile::settings::VARIES;
 use crate::profile::{FORMAT, Gauge, Level, Levels, Profile, Profiled, Query, Step};
 
@@ -164,12 +165,9 @@ impl Profile {
             format: u32,
         }
         let unreadable = |error: toml::de::Error| {
-            let line = error.span().map_or(0, |span| {
-                text.as_bytes()[..span.start].iter().filter(|byte| **byte == b'\n').count()
-            });
+            let line = line_at(text, error.span().map_or(0, |span| span.start));
             BaselineError::Unreadable(format!(
-                "line {}: {}",
-                line + 1,
+                "line {line}: {}",
                 human::excerpt(error.message(), 200)
             ))
         };

@@ -147,8 +147,7 @@ fn levels(facts: &Facts, own: &StageFacts, rereads_cache: bool) -> Levels {
     let longest = stage.slowest.first().map_or(0, |slow| slow.task.metrics[Metric::RunTime]);
     let tail = (longest as f64 - ratio(stage.successful_run_time, own.tasks())) * share;
     let skew_in = |measure: Measure, total: i64| {
-        let most = stage.tasks.quantiles(measure, &[1.0]).map_or(0, |most| most[0]);
-        ratio(most.saturating_mul(own.tasks()), total)
+        ratio(own.largest(measure).saturating_mul(own.tasks()), total)
     };
     let written = totals[Metric::ShuffleWriteRecords].saturating_add(totals[Metric::OutputRecords]);
     let waits = [Activity::Source, Activity::Waiting, Activity::ShuffleRead];

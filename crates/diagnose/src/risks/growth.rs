@@ -16,14 +16,10 @@ const LARGEST_BROADCAST: i64 = 8 * GIB;
 /// Operators that hold their input in memory.
 const BUFFERING: &[&str] = &["Sort", "ShuffledHashJoin", "Aggregate", "Window"];
 
-fn largest(stage: &StageFacts, measure: impl Into<Measure>) -> i64 {
-    stage.stage.tasks.quantiles(measure, &[1.0]).map_or(0, |most| most[0])
-}
-
 /// What the stage's largest task holds. The recorded peak counts whole pages, so for a small task
 /// its rows are the better guide.
 fn held_by_a_task(stage: &StageFacts) -> Option<i64> {
-    let (peak, operators) = (largest(stage, Metric::PeakExecutionMemory), stage.operators());
+    let (peak, operators) = (stage.largest(Metric::PeakExecutionMemory), stage.operators());
     if stage.stage.spilled_tasks > 0 {
         return Some(peak);
     }
@@ -36,8 +32,8 @@ fn held_by_a_task(stage: &StageFacts) -> Option<i64> {
         return Some(peak).filter(|peak| *peak > 0);
     };
     operators.find(BUFFERING)?;
-    let rows = largest(stage, Metric::ShuffleReadRecords).saturating_mul(SORTER_BYTES_A_ROW);
-    let bytes = (largest(stage, Measure::ShuffleReadBytes) as f64 * ratio(in_memory, read)) as i64;
+    let rows = stage.largest(Metric::ShuffleReadRecords).saturating_mul(SORTER_BYTES_A_ROW);
+    let bytes = (stage.largest(Measure::ShuffleReadBytes) as f64 * ratio(in_memory, read)) as i64;
     Some(peak.min(bytes.saturating_add(rows))).filter(|held| *held > 0)
 }
 
@@ -115,9 +111,7 @@ fn room_for_twice(facts: &Facts, stage: &StageFacts, spread: f64) -> Fix {
 }
 
 fn with_twice_the_heap(facts: &Facts, step: &str) -> Fix {
-    let twice = |(key, now): (&str, i64)| {
-        memory::sized(key, now.saturating_mul(2), format!("2 × the heap of {}", human::bytes(now)))
-    };
+    let twice = |(key, now)| memory::twice_the_heap(key, now);
     Fix {
         advice: vec![step.into()],
         ..memory::task_heap(&facts.run.settings).map(twice).unwrap_or_default()

@@ -11,7 +11,7 @@ const LEAST_SKEW: f64 = 2.0;
 
 pub(super) fn skew(facts: &Facts) -> Option<Risk> {
     let skew = |stage: &StageFacts| {
-        let most = stage.stage.tasks.quantiles(Measure::RecordsRead, &[1.0])?[0];
+        let most = stage.largest(Measure::RecordsRead);
         Some(ratio(most, stage.median(Measure::RecordsRead)?)).filter(|skew| *skew >= LEAST_SKEW)
     };
     let shuffled = facts
