@@ -123,3 +123,14 @@ fn a_script_that_lint_rewrote_passes_lint() {
     insta::assert_snapshot!(rewritten);
     piped(&["lint", "-", "--max-memory", "8g", "--fail-on", "warning"], rewritten.as_bytes()).ok();
 }
+
+#[test]
+fn a_limit_that_the_settings_impose_is_lifted() {
+    for (job, key, value) in [
+        ("records-per-file-left-low", "spark.sql.files.maxRecordsPerFile", "0"),
+        ("split-size-in-kilobytes", "spark.sql.files.maxPartitionBytes", "2m"),
+        ("one-executor-allowed", "spark.dynamicAllocation.maxExecutors", "4"),
+    ] {
+        assert_eq!(json(&[&recording(job)])["conf"], serde_json::json!({ key: value }));
+    }
+}

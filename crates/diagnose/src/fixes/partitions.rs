@@ -3,7 +3,7 @@ use sparkwhy_report::{Fix, human};
 use sparkwhy_settings::units::{MIB, spell_bytes};
 
 use super::skew::round_down;
-use crate::draft::advice;
+use crate::draft::{advice, computed};
 use crate::facts::StageFacts;
 
 const PARTITIONS: &str = "spark.sql.shuffle.partitions";
@@ -52,9 +52,7 @@ pub(crate) fn more_partitions(facts: &StageFacts, factor: i64) -> Fix {
                 set(key, spell_bytes(size));
             }
         }
-        (Some(_), false)
-            if stage.rdds.iter().any(|rdd| rdd.name == "FileScanRDD") && is_below(SPLIT_SIZE) =>
-        {
+        (Some(_), false) if scans_files(facts) && is_below(SPLIT_SIZE) => {
             set(SPLIT_SIZE, spell_bytes(size))
         }
         (None, true) if settings.count(PARALLELISM) == Some(tasks) => {
@@ -101,6 +99,9 @@ pub(crate) fn fewer_partitions(facts: &StageFacts, wanted: i64) -> Fix {
         human::count(wanted),
         human::count(facts.stage.task_count)
     )]);
+    if let Some(splits) = larger_splits(facts, settings.size(SPLIT_SIZE), wanted) {
+        return Fix { advice: fix.advice, ..splits };
+    }
     let is_its_number = |key: &&str| settings.number(key) == Some(facts.stage.task_count.into());
     let of_shuffle = facts.stage.sql_execution.is_some()
         && !facts.stage.parents.is_empty()
@@ -117,6 +118,26 @@ pub(crate) fn fewer_partitions(facts: &StageFacts, wanted: i64) -> Fix {
         );
     }
     fix
+}
+
+/// Where the size of a split, and not the number of files, made the scan's tasks.
+fn larger_splits(facts: &StageFacts, now: Option<i64>, wanted: i64) -> Option<Fix> {
+    let (now, bytes) = (now.filter(|now| *now > 0)?, scanned_bytes(facts));
+    let size = round_down(bytes / wanted.max(1)).min(GOOD_SIZE);
+    (scans_files(facts) && bytes / now >= facts.tasks() / 2 && size > now).then(|| {
+        let arithmetic = format!(
+            "{} / {} = {} each; the files are cut every {} now.",
+            human::bytes(bytes),
+            human::count(wanted),
+            human::bytes(bytes / wanted.max(1)),
+            human::bytes(now)
+        );
+        computed(SPLIT_SIZE, spell_bytes(size), arithmetic)
+    })
+}
+
+fn scans_files(facts: &StageFacts) -> bool {
+    facts.stage.rdds.iter().any(|rdd| rdd.name == "FileScanRDD")
 }
 
 fn is_fixed_in_code(facts: &StageFacts) -> bool {

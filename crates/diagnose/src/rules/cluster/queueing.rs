@@ -1,4 +1,4 @@
-use sparkwhy_report::{Cause, Confidence, Severity, Symptom, Unit, human};
+use sparkwhy_report::{Cause, Confidence, Fix, Severity, Symptom, Unit, human};
 use sparkwhy_simulate::Change;
 
 use crate::draft::Draft;
@@ -31,19 +31,13 @@ pub(crate) const RULE: Rule = Rule {
 fn check(facts: &Facts) -> Vec<Draft> {
     let is_limited = is_held_to_a_limit(facts);
     let waves = if is_limited { WAVES_UNDER_A_LIMIT } else { WAVES };
-    let queues = |stage: &&StageFacts| {
-        stage.tasks() >= waves.saturating_mul(stage.slots())
-            && stage.stage.task_duration / stage.tasks() >= SHORTEST_TASK_MS
-    };
-    let stages: Vec<_> = facts.stages.iter().filter(queues).collect();
+    let stages: Vec<_> = facts.stages.iter().filter(|stage| queues(stage, waves)).collect();
     let queued = stages.iter().map(|stage| stage.wall_share).sum::<f64>() as i64;
     let Some(worst) = stages.iter().max_by_key(|stage| stage.wall).filter(|_| {
         ratio(queued, facts.working_time) > MOST_OF_THE_RUN && facts.run.streams.is_empty()
     }) else {
         return Vec::new();
     };
-    let time_with = |factor| facts.replay(&Change::of_slots(factor)).wall_ms;
-    let factor = if ratio(time_with(4.0), time_with(2.0)) <= WORTH_DOUBLING { 4 } else { 2 };
     let executors = worst.executors().count() as i64;
     let summary = format!(
         "Tasks queue for slots for {} of the run: stage {} has {} for {}.",
@@ -53,12 +47,7 @@ fn check(facts: &Facts) -> Vec<Draft> {
         human::counted(worst.slots(), "slot")
     );
     let is_grave = is_limited || executors <= 2 || worst.tasks() / worst.slots() >= WARNING_WAVES;
-    let mut fix = fixes::executors(worst, executors.max(1) * factor);
-    fix.arithmetic.push(format!(
-        "A replay takes {} on twice the executors, and {} on four times.",
-        human::duration(time_with(2.0)),
-        human::duration(time_with(4.0))
-    ));
+    let (factor, fix) = more_executors(facts, worst);
     let draft = Draft::new(Cause::TooFewExecutors, Symptom::Slow, Confidence::Medium, summary)
         .showing([worst.evidence("time with tasks queued", queued, Unit::Ms)])
         .fixed_by(fix)
@@ -69,6 +58,32 @@ fn check(facts: &Facts) -> Vec<Draft> {
         stages: stages.iter().map(|stage| stage.reference()).collect(),
         ..draft
     }]
+}
+
+/// For a stage with another fault, whose tasks queue under a limit as well.
+pub(crate) fn lifted_limit(facts: &Facts, stage: &StageFacts) -> Option<Fix> {
+    let is_worth_it = stage.wall_share > facts.working_time as f64 * MOST_OF_THE_RUN;
+    (is_worth_it && queues(stage, WAVES_UNDER_A_LIMIT) && is_held_to_a_limit(facts))
+        .then(|| more_executors(facts, stage).1)
+}
+
+fn queues(stage: &StageFacts, waves: i64) -> bool {
+    stage.tasks() >= waves.saturating_mul(stage.slots())
+        && stage.stage.task_duration / stage.tasks() >= SHORTEST_TASK_MS
+}
+
+/// By how much to multiply them, and the fix.
+fn more_executors(facts: &Facts, stage: &StageFacts) -> (i64, Fix) {
+    let [twice, four_times] =
+        [2.0, 4.0].map(|factor| facts.replay(&Change::of_slots(factor)).wall_ms);
+    let factor = if ratio(four_times, twice) <= WORTH_DOUBLING { 4 } else { 2 };
+    let mut fix = fixes::executors(stage, (stage.executors().count() as i64).max(1) * factor);
+    fix.arithmetic.push(format!(
+        "A replay takes {} on twice the executors, and {} on four times.",
+        human::duration(twice),
+        human::duration(four_times)
+    ));
+    (factor, fix)
 }
 
 /// It ran on a single executor, or dynamic allocation wanted more than it was allowed.

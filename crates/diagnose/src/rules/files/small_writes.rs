@@ -1,22 +1,24 @@
 use sparkwhy_model::Metric;
-use sparkwhy_report::{Cause, Confidence, Symptom, Unit, human};
+use sparkwhy_report::{Cause, Confidence, Fix, Symptom, Unit, human};
 use sparkwhy_settings::units::MIB;
 
-use crate::draft::Draft;
+use crate::draft::{Draft, advice, computed};
 use crate::facts::{Facts, StageFacts};
 use crate::rules::{Check, Depth, Rule};
 
 const FEWEST_FILES: i64 = 200;
 const SMALL: i64 = 4 * MIB;
 const GOOD_SIZE: i64 = 128 * MIB;
+const ROW_LIMIT: &str = "spark.sql.files.maxRecordsPerFile";
 
 pub(crate) const RULE: Rule = Rule {
     id: "small-files-written",
     causes: &[Cause::SmallFilesWritten],
     explanation: &[
         "A write makes 200 files or more, of under 4 MiB on average.",
-        "Either each task writes to many partition folders, or there are too many tasks. Every \
-         later reader pays for those files again, which the saving leaves out.",
+        "A limit on rows closes each file early, each task writes to many partition folders, or \
+         there are too many tasks. Every later reader pays for those files again, which the saving \
+         leaves out.",
         "The replay keeps the time that the same rows and bytes take in large files, and drops \
          the driver's commit.",
     ],
@@ -60,6 +62,8 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
             (bytes / GOOD_SIZE).max(1)
         ),
     };
+    let fix =
+        lifted_row_limit(stage, files, folders.unwrap_or(1)).unwrap_or_else(|| advice([cure]));
     let mut change = stage.with_fewer_files(files, bytes, totals[Metric::OutputRecords]);
     let commit = write.and_then(|write| write.metric("job commit time")).zip(stage.stage.completed);
     change.driver.extend(commit.map(|(took, from)| (from, from.saturating_add(took))));
@@ -74,6 +78,33 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
         stage.evidence("bytes written", bytes, Unit::Bytes),
     ])
     .at(write)
-    .advising([cure]);
+    .fixed_by(fix);
     Some(draft.cured_as(change).in_stage(stage))
+}
+
+/// Where the limit closed most files. The writer's own option comes before the setting.
+fn lifted_row_limit(stage: &StageFacts, files: i64, folders: i64) -> Option<Fix> {
+    let option = stage.operators().write().and_then(|write| {
+        let text = write.description.to_lowercase();
+        text.split_once("maxrecordsperfile=")?.1.split([',', ']']).next()?.parse::<i64>().ok()
+    });
+    let limit = option.or_else(|| stage.run.settings_of(stage.stage).count(ROW_LIMIT))?;
+    let rows = stage.stage.totals[Metric::OutputRecords];
+    // With no limit, a task writes one file to a folder.
+    if limit <= 0 || rows / limit < files / 2 || files / folders < 2 * stage.tasks() {
+        return None;
+    }
+    let step = format!("Each file is closed at {}.", human::counted(limit, "row"));
+    if option.is_some() {
+        return Some(advice([step + " Remove the writer's maxRecordsPerFile option."]));
+    }
+    let arithmetic = format!(
+        "{} / {limit} = {} files.",
+        human::counted(rows, "row"),
+        human::count(rows / limit)
+    );
+    Some(Fix {
+        advice: vec![step + " Lift that limit."],
+        ..computed(ROW_LIMIT, "0".into(), arithmetic)
+    })
 }

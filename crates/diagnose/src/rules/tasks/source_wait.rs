@@ -3,6 +3,7 @@ use sparkwhy_report::{Activity, Cause, Confidence, Symptom, Unit, human};
 
 use crate::draft::Draft;
 use crate::facts::{Facts, StageFacts, ratio};
+use crate::rules::cluster::queueing;
 use crate::rules::{Check, Depth, Rule};
 
 const MOST_OF_THE_TIME: f64 = 0.7;
@@ -20,13 +21,14 @@ pub(crate) const RULE: Rule = Rule {
          if most tasks ran away from their data. Where it does not, the job's own code waits, \
          most often for a call that it makes for each row. A host with more slots than cores \
          looks the same, so the confidence is never high without JDBC.",
-        "The replay leaves a fifth of the wait.",
+        "The replay leaves a fifth of the wait. If the job's own waits queue on a single executor or \
+         at dynamic allocation's maximum, more executors are suggested too.",
     ],
     depth: Depth::Activity,
     check: Check::Stage(check),
 };
 
-fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
+fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
     let (spending, operators, totals) = (stage.spending(), stage.operators(), &stage.stage.totals);
     let wait = spending[Activity::Source].saturating_add(spending[Activity::Waiting]);
     let share = ratio(wait, spending.total());
@@ -78,9 +80,11 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
         let each = (rows > stage.tasks() && ratio(wait, rows) >= CALL_MS).then(|| {
             format!(": {:.1} ms for each of {}", ratio(wait, rows), human::counted(rows, "row"))
         });
-        draft(if each.is_some() { Confidence::Medium } else { Confidence::Low }, each.unwrap_or_default())
+        let waits_for_each_row = each.is_some();
+        draft(if waits_for_each_row { Confidence::Medium } else { Confidence::Low }, each.unwrap_or_default())
             .or(&[Cause::TooManyCores, Cause::StuckTask])
             .advising(["If the code calls another service, open the connection once for each partition and send rows in batches. A thread dump of an executor shows what it waits for."])
+            .with(queueing::lifted_limit(facts, stage).filter(|_| waits_for_each_row))
     };
     Some(
         draft
