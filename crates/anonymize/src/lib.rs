@@ -21,7 +21,7 @@ use text::Author;
 /// Fields that hold ids or fixed words of our own, or times.
 const OWN_IDS: &str = "cause symptom layer severity confidence alternatives rule fingerprint side unit \
     activity outcome outcome_basis retry progress factor blamed_for started_at at spark_version default \
-    measure check sign title";
+    measure check sign title status";
 /// Fields in our own words, whose quotes hold code and no data.
 const OWN_WORDS: &[&str] =
     &["advice", "snippet", "arithmetic", "not_checked", "conf", "suggested", "metric", "caption"];

@@ -1,5 +1,3 @@
-use std::process::ExitCode;
-
 use anyhow::{Result, bail, ensure};
 use sparkwhy_engine::{self as engine, Request, STANDARD_QUANTILES, Scope, Target, spelling};
 use sparkwhy_render::{Document, views};
@@ -7,9 +5,9 @@ use sparkwhy_report::{Report, Severity};
 
 use crate::args::{Command, ConfForm, Diagnose, FailOn, Findings, Format, Lint, Logs, Output};
 use crate::inputs::{ask, input};
-use crate::{config, manual, output, release, submit};
+use crate::{DONE, Status, TRIPPED, config, manual, output, release, submit};
 
-pub fn run(command: Command) -> Result<ExitCode> {
+pub fn run(command: Command) -> Result<Status> {
     match command {
         Command::Diagnose(arguments) => return diagnose(arguments),
         Command::Lint(arguments) => return lint(arguments),
@@ -48,10 +46,10 @@ pub fn run(command: Command) -> Result<ExitCode> {
             Output::default().write(&format!("{:#}\n", sparkwhy_report::json_schema()))
         }
     }
-    .map(|()| ExitCode::SUCCESS)
+    .map(|()| DONE)
 }
 
-fn diagnose(arguments: Diagnose) -> Result<ExitCode> {
+fn diagnose(arguments: Diagnose) -> Result<Status> {
     let Diagnose { logs, sql, job_group, since, fetch_logs, sharing, files, findings } = arguments;
     let (config, scope) = (files.load(&findings.limits)?, Scope { sql, job_group, since });
     ensure!(
@@ -76,7 +74,7 @@ fn diagnose(arguments: Diagnose) -> Result<ExitCode> {
     conclude(&reports, &findings, |reports| views::diagnoses(reports, findings.all))
 }
 
-fn lint(arguments: Lint) -> Result<ExitCode> {
+fn lint(arguments: Lint) -> Result<Status> {
     let Lint { inputs, spark_version, java_version, findings } = arguments;
     let target =
         Target { spark: spark_version, java: java_version, limits: (&findings.limits).into() };
@@ -89,7 +87,7 @@ fn conclude(
     reports: &[Report],
     findings: &Findings,
     view: impl FnOnce(&[Report]) -> Document,
-) -> Result<ExitCode> {
+) -> Result<Status> {
     let Findings { fail_on, output, .. } = findings;
     match reports {
         _ if findings.print_conf.is_some() || findings.rewrite.is_some() => {
@@ -105,7 +103,7 @@ fn conclude(
     Ok(status(reports, *fail_on))
 }
 
-fn status(reports: &[Report], fail_on: Option<FailOn>) -> ExitCode {
+fn status(reports: &[Report], fail_on: Option<FailOn>) -> Status {
     let limit = fail_on.map(|fail_on| match fail_on {
         FailOn::Warning => Severity::Warning,
         FailOn::Critical => Severity::Critical,
@@ -113,7 +111,7 @@ fn status(reports: &[Report], fail_on: Option<FailOn>) -> ExitCode {
     let tripped = limit.is_some_and(|limit| {
         reports.iter().flat_map(|report| &report.findings).any(|finding| finding.severity >= limit)
     });
-    if tripped { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    if tripped { TRIPPED } else { DONE }
 }
 
 fn print_conf(reports: &[Report], findings: &Findings) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use sparkwhy_engine::{self as engine, Profile, Progress, Request};
@@ -13,7 +13,7 @@ use sparkwhy_report::{Judgement, human};
 use crate::args::release::{Baseline, Bundle, Compare, Gate};
 use crate::args::{Logs, Output};
 use crate::inputs::{ask, keep_apart, located};
-use crate::{config, output};
+use crate::{DONE, Status, TRIPPED, config, output};
 
 const LARGEST_BASELINE: u64 = 16 << 20;
 
@@ -48,7 +48,7 @@ fn read_baseline(path: &Path) -> Result<Profile> {
     read().with_context(|| format!("cannot use {}", path.display()))
 }
 
-pub fn gate(arguments: Gate) -> Result<ExitCode> {
+pub fn gate(arguments: Gate) -> Result<Status> {
     let Gate { logs, baseline, window, tolerance, junit, summary, rollback, files, output } =
         arguments;
     let mut config = files.load(&Default::default())?;
@@ -81,7 +81,7 @@ pub fn gate(arguments: Gate) -> Result<ExitCode> {
             .and_then(|mut file| file.write_all(text.as_bytes()));
         written.with_context(|| format!("cannot write {}", path.display()))?;
     }
-    Ok(if judgement.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if judgement.passed { DONE } else { TRIPPED })
 }
 
 /// Text from the logs reaches the command only as variables, which a shell does not run.

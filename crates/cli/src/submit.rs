@@ -1,20 +1,18 @@
 //! The commands that start Spark.
 
-use std::process::ExitCode;
-
 use anyhow::Result;
 use sparkwhy_launch::{Echo, Job};
 use sparkwhy_render::views;
 use sparkwhy_report::Goal;
 
 use crate::args::{Aim, Format, Submit};
-use crate::output;
+use crate::{Status, output};
 
 fn tell(line: &str) {
     output::tell(&format!("sparkwhy: {line}"));
 }
 
-pub fn run(submit: Submit, retries: u32, all: bool) -> Result<ExitCode> {
+pub fn run(submit: Submit, retries: u32, all: bool) -> Result<Status> {
     let Submit { logs, limits, files, output, command } = submit;
     let config = files.load(&limits)?;
     output.check_writable()?;
@@ -26,9 +24,7 @@ pub fn run(submit: Submit, retries: u32, all: bool) -> Result<ExitCode> {
     if let Err(error) = output.print(&supervised, |supervised| views::supervised(supervised, all)) {
         tell(&format!("{error:#}"));
     }
-    Ok(ExitCode::from(
-        supervised.attempts.last().map_or(0, |last| u8::try_from(last.exit_status).unwrap_or(1)),
-    ))
+    Ok(supervised.attempts.last().map_or(0, |last| u8::try_from(last.exit_status).unwrap_or(1)))
 }
 
 pub fn tune(submit: Submit, aim: Aim, runs: u32) -> Result<()> {

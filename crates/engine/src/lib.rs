@@ -25,7 +25,7 @@ pub use sparkwhy_diagnose::{
 };
 pub use sparkwhy_model::{Launch, STANDARD_QUANTILES, Scope};
 pub use sparkwhy_read::{CommandLine, Input, Progress};
-pub use sparkwhy_remote::{Places, locate};
+pub use sparkwhy_remote::{Places, find_application, locate};
 pub use sparkwhy_settings::{Settings, Version, spelling, units};
 
 use sparkwhy_diagnose::tables;
@@ -52,6 +52,35 @@ pub fn diagnose_in_detail(
 ) -> Result<Answer<Vec<Detailed>>, Error> {
     let diagnose = |run| sharing.of(run, |run| sparkwhy_diagnose::diagnose_in_detail(run, config));
     worst_first(request, scope, config, diagnose, |detailed| &detailed.report)
+}
+
+/// As [`diagnose_in_detail`], with the rows of [`stages`] from the same reading of the log.
+pub fn diagnose_with_stages(
+    request: Request,
+    scope: &Scope,
+    sharing: Sharing,
+    is_interactive: bool,
+    config: &Config,
+) -> Result<Answer<Vec<(Detailed, serde_json::Value)>>, Error> {
+    let both = |run: &Run| {
+        (sparkwhy_diagnose::diagnose_in_detail(run, config), serde_json::json!(stage_rows(run)))
+    };
+    worst_first(
+        request,
+        scope,
+        config,
+        |run| sharing.of(Run { is_interactive, ..run }, both),
+        |(detailed, _)| &detailed.report,
+    )
+}
+
+/// Gives a table with no rows its columns.
+pub fn blank_stage() -> StageRow {
+    tables::stage(&Run::default(), &Default::default(), None)
+}
+
+fn stage_rows(run: &Run) -> Vec<StageRow> {
+    run.stages.values().map(|stage| tables::stage(run, stage, None)).collect()
 }
 
 fn worst_first<T: Send>(
@@ -84,9 +113,7 @@ fn worst_first<T: Send>(
 }
 
 pub fn stages(request: Request) -> Result<Answer<Vec<StageRow>>, Error> {
-    request.one_run(|run| {
-        Ok(run.stages.values().map(|stage| tables::stage(run, stage, None)).collect())
-    })
+    request.one_run(|run| Ok(stage_rows(run)))
 }
 
 /// The attempts of one stage, with the distribution of each task metric.

@@ -16,6 +16,8 @@ pub struct Run {
     pub settings: Settings,
     /// Known only to whoever started it.
     pub launch: Option<Launch>,
+    /// A notebook or a shell said so itself, which the log does not record.
+    pub is_interactive: bool,
     /// In order of appearance. The driver is one of them.
     pub executors: Vec<Executor>,
     pub jobs: BTreeMap<u32, Job>,

@@ -17,6 +17,7 @@ use reqwest::Url;
 use sparkwhy_read::{Input, RemoteFile};
 
 pub use cluster::{Fetched, fetch_logs};
+pub use lookup::find_application;
 pub use watch::Transfers;
 
 #[derive(Debug, Clone, thiserror::Error)]
@@ -49,7 +50,7 @@ pub fn locate(named: &Path, places: &Places) -> Result<Vec<Input>, RemoteError> 
     let text = named.to_str().filter(|_| !named.exists()).unwrap_or_default().trim();
     match as_url(text)? {
         Some(url) => Ok(vec![open(&url, places)?]),
-        None if lookup::is_an_id(text) => lookup::find(text, places),
+        None if lookup::is_an_id(text) => find_application(text, places),
         None => Ok(vec![Input::Path(named.into())]),
     }
 }

@@ -22,7 +22,7 @@ pub(crate) fn belongs_to(entry: &str, id: &str) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '_', '/']))
 }
 
-pub(crate) fn find(id: &str, places: &Places) -> Result<Vec<Input>, RemoteError> {
+pub fn find_application(id: &str, places: &Places) -> Result<Vec<Input>, RemoteError> {
     let mut searched = Vec::new();
     for directory in &places.directories {
         let url = as_url(directory)?;

@@ -311,7 +311,7 @@ fn quantile(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a number from 0 to 1")
 }
 
-fn moment(text: &str) -> Result<i64, &'static str> {
+pub fn moment(text: &str) -> Result<i64, &'static str> {
     let ago = || jiff::Timestamp::now().as_millisecond().checked_sub(parse_length(text.trim())?);
     parse_moment(text.trim())
         .or_else(ago)

@@ -130,7 +130,8 @@ pub(crate) fn is_session_name(name: &str) -> bool {
 }
 
 pub(crate) fn is_session(run: &Run) -> bool {
-    run.application.name.as_deref().is_some_and(is_session_name)
+    run.is_interactive
+        || run.application.name.as_deref().is_some_and(is_session_name)
         || run.settings.stated("spark.repl.class.uri").is_some()
 }
 

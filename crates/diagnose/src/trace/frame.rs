@@ -129,8 +129,10 @@ impl<'a> Frame<'a> {
 /// `/jobs/orders.py:41`, or a Java frame.
 pub(super) fn locate_site(site: &str) -> Option<Location> {
     let of_script = || {
-        let (file, line) = site.split_whitespace().next()?.rsplit_once(':')?;
-        Some(Frame { method: "", file, line: line.parse().ok() })
+        // A folder's name can have spaces.
+        let place = if site.starts_with('/') { site } else { site.split_whitespace().next()? };
+        let (file, line) = place.rsplit_once(':')?;
+        Some(Frame { method: "", file, line: line.split_whitespace().next()?.parse().ok() })
     };
     Frame::call(site)
         .filter(|_| site.contains('('))

@@ -54,9 +54,14 @@ each("input[type=search]", (input) =>
   }),
 );
 
-document.addEventListener("click", ({ target }) => {
-  const id = target.closest("a[href]")?.getAttribute("href").slice(1);
-  for (let part = id && document.getElementById(id); part; part = part.parentElement) {
+document.addEventListener("click", (click) => {
+  const id = click.target.closest("a[href]")?.getAttribute("href").slice(1);
+  if (!id) return;
+  for (let part = document.getElementById(id); part; part = part.parentElement) {
     if (part.tagName === "DETAILS") part.open = true;
   }
+  // In a notebook's frame, the link itself would lead to the notebook's address.
+  click.preventDefault();
+  location.hash = id;
+  document.getElementById(id).scrollIntoView();
 });

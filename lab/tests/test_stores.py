@@ -1,11 +1,14 @@
-"""Logs in a real MinIO on loopback. Faults come from a proxy before it, or from a mock."""
+"""Logs in a real MinIO and in Azurite, on loopback. Faults come from a proxy or a mock."""
 
+import base64
 import http.client
 import io
+import json
 import os
 import subprocess
 
 import pytest
+from azure.storage.blob import BlobServiceClient
 from minio import Minio
 
 from sparklab.history_server import free_port
@@ -18,6 +21,24 @@ LOG = RECORDINGS / "skewed-join" / "eventlog.zst"
 ID = "app-20270102165742-0000"
 ROLLED = next((RECORDINGS / "formats").glob("eventlog_v2_*"))
 FAILED = RECORDINGS / "small-heap-binary-files"
+ANYONE_MAY_READ = {
+    "Version": "2012-10-17",
+    "Statement": [
+        {
+            "Effect": "Allow",
+            "Principal": "*",
+            "Action": ["s3:GetObject", "s3:ListBucket"],
+            "Resource": ["arn:aws:s3:::public", "arn:aws:s3:::public/*"],
+        }
+    ],
+}
+
+
+def objects():
+    plain = subprocess.check_output(["zstd", "-dc", LOG])
+    files = {f"events/{ID}": plain, f"events/{ID}0": b"{}", "with space/a+b.zst": LOG.read_bytes()}
+    files |= {f"events/{ROLLED.name}/{f.name}": f.read_bytes() for f in ROLLED.iterdir()}
+    return files | {f"failed/{f.name}": f.read_bytes() for f in FAILED.iterdir()}
 
 
 def answers(address):
@@ -40,16 +61,11 @@ def minio(tmp_path_factory):
             assert wait_until(lambda: answers(address), 60)
             client = Minio(address, KEY, SECRET, secure=False)
             client.make_bucket("logs")
-            plain = subprocess.check_output(["zstd", "-dc", LOG])
-            objects = {
-                f"events/{ID}": plain,
-                f"events/{ID}0": b"{}",
-                "with space/a+b.zst": LOG.read_bytes(),
-            }
-            objects |= {f"events/{ROLLED.name}/{f.name}": f.read_bytes() for f in ROLLED.iterdir()}
-            objects |= {f"failed/{f.name}": f.read_bytes() for f in FAILED.iterdir()}
-            for name, content in objects.items():
+            for name, content in objects().items():
                 client.put_object("logs", name, io.BytesIO(content), len(content))
+            client.make_bucket("public")
+            client.fput_object("public", f"events/{ID}.zstd", str(LOG))
+            client.set_bucket_policy("public", json.dumps(ANYONE_MAY_READ))
             yield address
         finally:
             server.kill()
@@ -150,3 +166,51 @@ def test_a_dropped_connection_is_resumed_or_named(cli, minio, serve, recovers):
     else:
         assert f"cannot read {url}: the store did not deliver it" in cli.refusal(url, **variables)
     assert drops
+
+
+def test_google_cloud_storage_is_read_through_its_xml_api(cli, minio):
+    """MinIO stands in for it, without credentials."""
+    variables = {"GOOGLE_BASE_URL": f"http://{minio}", "GOOGLE_SKIP_SIGNATURE": "true"}
+    (cli.home / "spark-defaults.conf").write_text("spark.eventLog.dir gs://public/events\n")
+    for named in (ID, f"gs://public/events/{ID}.zstd", "gs://public/events"):
+        assert essence(cli.report(named, **variables)) == essence(cli.report(LOG))
+    assert "no such object" in cli.refusal("gs://public/none", **variables)
+
+
+@pytest.fixture(scope="module")
+def azurite(tmp_path_factory):
+    port, key = free_port(), base64.b64encode(SECRET.encode()).decode()
+    endpoint = f"http://127.0.0.1:{port}/dummy"
+    command = [cache_folder() / "azurite/node_modules/.bin/azurite-blob", "--inMemoryPersistence"]
+    command += [
+        "--blobHost",
+        "127.0.0.1",
+        "--blobPort",
+        str(port),
+        "--skipApiVersionCheck",
+        "--disableTelemetry",
+        "--silent",
+    ]
+    environment = {"PATH": os.environ["PATH"], "AZURITE_ACCOUNTS": f"dummy:{key}"}
+    with subprocess.Popen(
+        command, env=environment, cwd=tmp_path_factory.mktemp("azurite"), stdout=subprocess.PIPE
+    ) as server:
+        try:
+            assert any(b"successfully listens" in line for line in server.stdout)
+            credential = {"account_name": "dummy", "account_key": key}
+            container = BlobServiceClient(endpoint, credential).create_container("logs")
+            for name, content in objects().items():
+                container.upload_blob(name, content)
+            yield {"AZURE_STORAGE_ENDPOINT": endpoint, "AZURE_STORAGE_ACCOUNT_KEY": key}
+        finally:
+            server.kill()
+
+
+def test_azure_is_read_with_an_account_key(cli, azurite):
+    root = "abfss://logs@dummy.dfs.core.windows.net"
+    (cli.home / "spark-defaults.conf").write_text(f"spark.eventLog.dir {root}/events\n")
+    for named, local in ((ID, LOG), (f"{root}/events/{ID}", LOG), (f"{root}/failed", FAILED)):
+        assert essence(cli.report(named, **azurite)) == essence(cli.report(local))
+    assert "no such object" in cli.refusal(f"{root}/none", **azurite)
+    wrong = azurite | {"AZURE_STORAGE_ACCOUNT_KEY": "d3Jvbmc="}
+    assert "refused" in cli.refusal(f"{root}/failed", **wrong)
