@@ -1,5 +1,5 @@
 use sparkwhy_model::Metric;
-use sparkwhy_report::{Activity, Cause, Confidence, Symptom, Unit, human};
+use sparkwhy_report::{Activity, Cause, Conf, Confidence, Fix, Symptom, Unit, human};
 
 use crate::draft::Draft;
 use crate::facts::{Facts, StageFacts, ratio};
@@ -17,6 +17,8 @@ const CODECS: &[(&str, i64)] = &[
 ];
 const ZSTD_LEVEL: &str = "spark.hadoop.parquet.compression.codec.zstd.level";
 const HIGH_LEVEL: i64 = 10;
+/// From here on zstd searches as hard as xz does, at half the rate above.
+const HIGHEST_LEVELS: i64 = 18;
 
 pub(crate) const RULE: Rule = Rule {
     id: "costly-output",
@@ -31,10 +33,35 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Stage(check),
 };
 
-fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
+pub(crate) struct Compression {
+    codec: &'static str,
+    /// On a typical core.
+    pub cost_ms: i64,
+    /// Empty where the writer's own option chose the codec.
+    cure: Conf,
+}
+
+fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
+    let Compression { codec, cost_ms, cure } = slow_compression(stage)?;
+    let bytes = stage.stage.totals[Metric::OutputBytes];
+    let summary = format!(
+        "Stage {} compresses its {} of output with {codec}, which takes about {} of its time.",
+        stage.reference(),
+        human::bytes(bytes),
+        human::percent(ratio(cost_ms, stage.stage.task_duration))
+    );
+    let draft = Draft::new(Cause::SlowOutput, Symptom::Slow, Confidence::Medium, summary)
+        .showing([stage.evidence("bytes written", bytes, Unit::Bytes)])
+        .at(stage.operators().write())
+        .advising(["Write with snappy, or zstd at its default level, if the readers can take it; and Parquet rather than text."])
+        .with(Fix { conf: cure, ..Fix::default() });
+    Some(draft.cured_as(stage.without(cost_ms)).in_stage(stage))
+}
+
+pub(crate) fn slow_compression(stage: &StageFacts) -> Option<Compression> {
     let bytes = Some(stage.stage.totals[Metric::OutputBytes]).filter(|bytes| *bytes > 0)?;
     let write = stage.operators().write()?;
-    let settings = facts.run.settings_of(stage.stage);
+    let settings = stage.run.settings_of(stage.stage);
     let of_format = [
         ("Parquet", "spark.sql.parquet.compression.codec"),
         ("ORC", "spark.sql.orc.compression.codec"),
@@ -57,24 +84,12 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         codec.contains(name) && (*name != "zstd" || level >= Some(HIGH_LEVEL))
     };
     let (name, bytes_per_ms) = CODECS.iter().find(is_slow)?;
-    let cost = (bytes / bytes_per_ms).min(stage.spending()[Activity::Compute] / 4 * 3);
-    let summary = format!(
-        "Stage {} compresses its {} of output with {name}, which takes about {} of its time.",
-        stage.reference(),
-        human::bytes(bytes),
-        human::percent(ratio(cost, stage.stage.task_duration))
-    );
-    let draft = Draft::new(Cause::SlowOutput, Symptom::Slow, Confidence::Medium, summary)
-        .showing([stage.evidence("bytes written", bytes, Unit::Bytes)])
-        .at(write)
-        .advising(["Write with snappy, or zstd at its default level, if the readers can take it; and Parquet rather than text."]);
-    let draft = key
-        .filter(|_| by_option.is_none() && *name != "zstd")
-        .into_iter()
-        .fold(draft, |draft, key| draft.setting(key, "snappy".to_owned()));
-    let draft = draft.setting(
-        ZSTD_LEVEL,
-        (*name == "zstd" && option("zstd.level").is_none()).then(|| "3".into()),
-    );
-    Some(draft.cured_as(stage.without(cost)).in_stage(stage))
+    let effort = if *name == "zstd" && level >= Some(HIGHEST_LEVELS) { 2 } else { 1 };
+    let cost_ms = (bytes / bytes_per_ms * effort).min(stage.spending()[Activity::Compute] / 4 * 3);
+    let cure = match *name {
+        "zstd" => option("zstd.level").is_none().then_some((ZSTD_LEVEL, "3")),
+        _ => key.filter(|_| by_option.is_none()).map(|key| (key, "snappy")),
+    };
+    let cure = cure.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
+    Some(Compression { codec: name, cost_ms, cure })
 }

@@ -4,6 +4,7 @@ use sparkwhy_settings::units::KIB;
 
 use crate::draft::Draft;
 use crate::facts::{Facts, Node, StageFacts, ratio};
+use crate::rules::files::costly_output::slow_compression;
 use crate::rules::{Check, Depth, Rule};
 
 const MOST_OF_THE_TIME: f64 = 0.5;
@@ -29,7 +30,7 @@ pub(crate) const RULE: Rule = Rule {
         "Spark 4 shows row-at-a-time functions as ArrowEvalPython too, so the rule reads the \
          evaluation type. Vectorized functions and PySpark's RDDs count only from 200 µs a row, and a pandas function over columns from 10 µs, at low confidence. \
          SQL with no function of the job's own counts from 50 µs, at low confidence, and any stage that does little but evaluate half a million rows from 15 µs. The start of \
-         Python workers, the parsing of text files and a library's own stages do not count.",
+         Python workers, the parsing of text files, a slow output codec and a library's own stages do not count.",
         "The replay leaves a fifth of that time, as built-in or vectorized functions commonly do. \
          What the code really needs, the logs cannot tell.",
     ],
@@ -122,6 +123,10 @@ fn in_jvm(stage: &StageFacts, rows: i64) -> Option<Draft> {
     let is_plain_sql = operators.is_plain_sql();
     let parses_text = is_plain_sql
         && operators.scan().is_some_and(|scan| scan.is(&["csv", "json", "xml", "text"]));
+    // Its cost is a typical core's, and a slow core can take several times as long.
+    let compresses = is_plain_sql
+        && slow_compression(stage)
+            .is_some_and(|one| one.cost_ms >= stage.spending()[Activity::Compute] / 10);
     // A row can be a whole file.
     let has_small_rows = stage.stage.totals.bytes_read() / rows.max(1) < LARGEST_ROW;
     // A registered function looks like a built-in one. Sorts, joins and writes have costs of their own.
@@ -143,6 +148,7 @@ fn in_jvm(stage: &StageFacts, rows: i64) -> Option<Draft> {
         || rows < FEWEST_ROWS
         || !has_small_rows
         || parses_text
+        || compresses
         || stage.is_library_work()
         || stage.stage.totals[Metric::CpuNanos] == 0
     {
