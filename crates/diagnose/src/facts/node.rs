@@ -139,6 +139,13 @@ impl<'a> Node<'a> {
         Some(without_expression_ids(&rest[..closing_bracket(rest).unwrap_or(rest.len())]))
     }
 
+    /// The value of a writer's option. Users spell its name in any case, so both are in lower case.
+    pub fn option(&self, name: &str) -> Option<String> {
+        let text = self.description.to_lowercase();
+        let value = text.split_once(name)?.1.trim_start_matches([' ', '=', '-', '>']);
+        value.split([',', ']', ')']).next().map(str::to_owned)
+    }
+
     pub fn label(&self) -> String {
         label(self)
     }

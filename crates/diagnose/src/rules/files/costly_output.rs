@@ -68,16 +68,12 @@ pub(crate) fn slow_compression(stage: &StageFacts) -> Option<Compression> {
         ("Avro", "spark.sql.avro.compression.codec"),
     ];
     let key = of_format.iter().find(|(format, _)| write.says(&[format])).map(|(_, key)| *key);
-    let text = write.description.to_lowercase();
-    let option = |name: &str| {
-        text.split_once(name).and_then(|(_, rest)| {
-            rest.trim_start_matches([' ', '=', '-', '>']).split([',', ']', ')']).next()
-        })
-    };
     let by_option =
-        option("compression=").or_else(|| option("compression ->")).or_else(|| option("codec="));
-    let codec = by_option.or_else(|| settings.stated(key?))?.to_lowercase();
-    let level = option("zstd.level")
+        ["compression=", "compression ->", "codec="].iter().find_map(|name| write.option(name));
+    let codec = by_option.as_deref().or_else(|| settings.stated(key?))?.to_lowercase();
+    let own_level = write.option("zstd.level");
+    let level = own_level
+        .as_deref()
         .or_else(|| settings.stated(ZSTD_LEVEL))
         .and_then(|level| level.parse::<i64>().ok());
     let is_slow = |(name, _): &&(&str, i64)| {
@@ -87,7 +83,7 @@ pub(crate) fn slow_compression(stage: &StageFacts) -> Option<Compression> {
     let effort = if *name == "zstd" && level >= Some(HIGHEST_LEVELS) { 2 } else { 1 };
     let cost_ms = (bytes / bytes_per_ms * effort).min(stage.spending()[Activity::Compute] / 4 * 3);
     let cure = match *name {
-        "zstd" => option("zstd.level").is_none().then_some((ZSTD_LEVEL, "3")),
+        "zstd" => own_level.is_none().then_some((ZSTD_LEVEL, "3")),
         _ => key.filter(|_| by_option.is_none()).map(|key| (key, "snappy")),
     };
     let cure = cure.into_iter().map(|(key, value)| (key.into(), value.into())).collect();

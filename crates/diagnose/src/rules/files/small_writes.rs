@@ -84,10 +84,8 @@ fn check(_: &Facts, stage: &StageFacts) -> Option<Draft> {
 
 /// Where the limit closed most files. The writer's own option comes before the setting.
 fn lifted_row_limit(stage: &StageFacts, files: i64, folders: i64) -> Option<Fix> {
-    let option = stage.operators().write().and_then(|write| {
-        let text = write.description.to_lowercase();
-        text.split_once("maxrecordsperfile=")?.1.split([',', ']']).next()?.parse::<i64>().ok()
-    });
+    let write = stage.operators().write();
+    let option = write.and_then(|write| write.option("maxrecordsperfile=")?.parse::<i64>().ok());
     let limit = option.or_else(|| stage.run.settings_of(stage.stage).count(ROW_LIMIT))?;
     let rows = stage.stage.totals[Metric::OutputRecords];
     // With no limit, a task writes one file to a folder.

@@ -84,7 +84,7 @@ fn check(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         draft(if waits_for_each_row { Confidence::Medium } else { Confidence::Low }, each.unwrap_or_default())
             .or(&[Cause::TooManyCores, Cause::StuckTask])
             .advising(["If the code calls another service, open the connection once for each partition and send rows in batches. A thread dump of an executor shows what it waits for."])
-            .with(queueing::lifted_limit(facts, stage).filter(|_| waits_for_each_row))
+            .with(waits_for_each_row.then(|| queueing::lifted_limit(facts, stage)).flatten())
     };
     Some(
         draft

@@ -123,10 +123,6 @@ fn in_jvm(stage: &StageFacts, rows: i64) -> Option<Draft> {
     let is_plain_sql = operators.is_plain_sql();
     let parses_text = is_plain_sql
         && operators.scan().is_some_and(|scan| scan.is(&["csv", "json", "xml", "text"]));
-    // Its cost is a typical core's, and a slow core can take several times as long.
-    let compresses = is_plain_sql
-        && slow_compression(stage)
-            .is_some_and(|one| one.cost_ms >= stage.spending()[Activity::Compute] / 10);
     // A row can be a whole file.
     let has_small_rows = stage.stage.totals.bytes_read() / rows.max(1) < LARGEST_ROW;
     // A registered function looks like a built-in one. Sorts, joins and writes have costs of their own.
@@ -148,7 +144,7 @@ fn in_jvm(stage: &StageFacts, rows: i64) -> Option<Draft> {
         || rows < FEWEST_ROWS
         || !has_small_rows
         || parses_text
-        || compresses
+        || is_plain_sql && compresses_slowly(stage)
         || stage.is_library_work()
         || stage.stage.totals[Metric::CpuNanos] == 0
     {
@@ -167,6 +163,12 @@ fn in_jvm(stage: &StageFacts, rows: i64) -> Option<Draft> {
         summary,
     );
     Some(draft.at(own_code).advising(["Look for work that is repeated for every row, such as compiling a pattern or building a parser. Five thread dumps of an executor, diagnosed together, name the line."]))
+}
+
+/// The codec's cost is a typical core's, and a slow core can take several times as long.
+fn compresses_slowly(stage: &StageFacts) -> bool {
+    slow_compression(stage)
+        .is_some_and(|one| one.cost_ms >= stage.spending()[Activity::Compute] / 10)
 }
 
 fn micros_in_words(micros: f64) -> String {
