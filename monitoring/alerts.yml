@@ -1,4 +1,4 @@
-# Prometheus rules for `sparkwhy watch --metrics`. Name this file under `rule_files`.
+# Prometheus rules for `sparkwhy watch --metrics` and for sparkwhy-server. Name this file under `rule_files`.
 groups:
   - name: sparkwhy
     rules:
@@ -36,3 +36,26 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "Events of {{ $labels.application }} never reached sparkwhy"
+  - name: sparkwhy-server
+    rules:
+      - alert: SparkRunsFailed
+        expr: increase(sparkwhy_server_failed_runs_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Runs failed of {{ $labels.cause }}"
+      - alert: SparkJobRegressed
+        expr: sparkwhy_server_regression_ratio and on (instance, spark_job) time() - sparkwhy_server_regression_start_time_seconds < 7 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: "The {{ $labels.indicator }} of {{ $labels.spark_job }} is {{ $value | humanize }} times what it was"
+      - alert: SparkHostSlow
+        expr: sparkwhy_server_slow_host_ratio > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Tasks on {{ $labels.host }} take {{ $value }} times as long as on its peers"
+      - alert: SparkwhyServerMissesRuns
+        expr: sparkwhy_server_problems > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The server cannot read a source or write its store; /sources says which"

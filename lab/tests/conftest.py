@@ -1,10 +1,12 @@
 import json
 import os
+import shutil
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from sparklab.binary import SPARKWHY
 
@@ -79,3 +81,23 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    assert chromium, "these tests need chromium on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def webhook(serve):
+    """Its URL, and what has been posted to it."""
+    posts = []
+
+    def take(request):
+        posts.append(json.loads(request.rfile.read(int(request.headers["Content-Length"]))))
+        request.reply(200)
+
+    return f"http://{serve(take)}/hook", posts

@@ -1,11 +1,10 @@
 """The HTML report in real Chromium, and the PDF through Poppler. Needs no Spark."""
 
 import json
-import shutil
 import subprocess
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from sparklab.binary import SPARKWHY
 from sparklab.job import RECORDINGS
@@ -19,14 +18,6 @@ def sparkwhy(*arguments, stdin=None):
     return subprocess.run(
         [SPARKWHY, *arguments], input=stdin, capture_output=True, check=True
     ).stdout
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    assert chromium, "these tests need chromium on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

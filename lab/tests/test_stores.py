@@ -9,14 +9,12 @@ import subprocess
 
 import pytest
 from azure.storage.blob import BlobServiceClient
-from minio import Minio
+from buckets import KEY, SECRET, keys, running_minio
 
 from sparklab.history_server import free_port
 from sparklab.job import RECORDINGS
-from sparklab.processes import wait_until
 from sparklab.releases import cache_folder
 
-KEY, SECRET = "dummy-key", "dummy-secret-123"
 LOG = RECORDINGS / "skewed-join" / "eventlog.zst"
 ID = "app-20270102165742-0000"
 ROLLED = next((RECORDINGS / "formats").glob("eventlog_v2_*"))
@@ -41,42 +39,16 @@ def objects():
     return files | {f"failed/{f.name}": f.read_bytes() for f in FAILED.iterdir()}
 
 
-def answers(address):
-    try:
-        connection = http.client.HTTPConnection(address)
-        connection.request("GET", "/minio/health/ready")
-        return connection.getresponse().status == 200
-    except OSError:
-        return False
-
-
 @pytest.fixture(scope="module")
 def minio(tmp_path_factory):
-    address, home = f"127.0.0.1:{free_port()}", tmp_path_factory.mktemp("minio")
-    environment = {"MINIO_ROOT_USER": KEY, "MINIO_ROOT_PASSWORD": SECRET, "HOME": str(home)}
-    environment |= {"MINIO_BROWSER": "off", "MINIO_UPDATE": "off", "PATH": os.environ["PATH"]}
-    command = [cache_folder() / "minio/bin/minio", "server", "--quiet", "--address", address, home]
-    with subprocess.Popen(command, env=environment) as server:
-        try:
-            assert wait_until(lambda: answers(address), 60)
-            client = Minio(address, KEY, SECRET, secure=False)
-            client.make_bucket("logs")
-            for name, content in objects().items():
-                client.put_object("logs", name, io.BytesIO(content), len(content))
-            client.make_bucket("public")
-            client.fput_object("public", f"events/{ID}.zstd", str(LOG))
-            client.set_bucket_policy("public", json.dumps(ANYONE_MAY_READ))
-            yield address
-        finally:
-            server.kill()
-
-
-def keys(address):
-    return {
-        "AWS_ENDPOINT_URL": f"http://{address}",
-        "AWS_ACCESS_KEY_ID": KEY,
-        "AWS_SECRET_ACCESS_KEY": SECRET,
-    }
+    with running_minio(tmp_path_factory.mktemp("minio")) as (address, client):
+        client.make_bucket("logs")
+        for name, content in objects().items():
+            client.put_object("logs", name, io.BytesIO(content), len(content))
+        client.make_bucket("public")
+        client.fput_object("public", f"events/{ID}.zstd", str(LOG))
+        client.set_bucket_policy("public", json.dumps(ANYONE_MAY_READ))
+        yield address
 
 
 def essence(report):

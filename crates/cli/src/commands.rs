@@ -58,7 +58,7 @@ fn diagnose(arguments: Diagnose) -> Result<Status> {
         !sharing.anonymize || findings.rewrite.is_none(),
         "--anonymize does not apply to --rewrite, which prints your own script"
     );
-    let (sharing, output) = (sharing.into(), &findings.output);
+    let (sharing, fetch_logs, output) = (sharing.into(), fetch_logs.into(), &findings.output);
     let reports = if output.format == Format::Html {
         let runs = ask(logs, Some(&config), output, |request| {
             engine::diagnose_in_detail(Request { fetch_logs, ..request }, &scope, sharing, &config)

@@ -16,8 +16,10 @@ use std::ffi::OsString;
 use clap::Parser;
 
 pub use args::moment;
+pub use args::watch::{address, length};
 use args::{Cli, Command};
 pub use config::load as load_config;
+pub use watch::{TOKEN, WEBHOOK, variable};
 
 /// An exit status.
 type Status = u8;

@@ -13,7 +13,9 @@ mod facts;
 mod failure;
 mod fixes;
 mod gate;
+mod history;
 mod lint;
+mod pace;
 mod profile;
 mod ranking;
 mod risks;
@@ -26,7 +28,9 @@ mod trace;
 mod zones;
 
 use sparkwhy_model::{LogRecord, Run, TextLog};
-use sparkwhy_report::{Application, Bundle, Detailed, Goal, Report, SCHEMA_VERSION, StageSummary};
+use sparkwhy_report::{
+    Application, Bundle, Detailed, Goal, Origin, Record, Report, SCHEMA_VERSION, StageSummary,
+};
 
 pub use comparison::compare;
 pub use config::{Config, ConfigError, Limits};
@@ -42,7 +46,8 @@ pub use gate::{
     parse_moment,
 };
 pub use lint::{Target, lint, lint_run};
-pub use profile::{Profile, Profiled};
+pub use pace::{Pace, paces};
+pub use profile::{Profile, Profiled, median};
 pub use running::{Overdue, overdue_tasks, waiting_since};
 pub use signatures::Signatures;
 pub use suspects::suspects;
@@ -74,6 +79,11 @@ pub fn profile(run: &Run, window: Option<Window>, config: &Config) -> Profiled {
         is_running: run.live.is_running,
         report,
     })
+}
+
+/// `now` stands in for a start that the logs do not give.
+pub fn record(run: &Run, origin: Origin, now: jiff::Timestamp, config: &Config) -> Record {
+    diagnose_then(run, config, |facts, report| history::record(facts, report, origin, now))
 }
 
 /// Without a baseline, the run is its own.

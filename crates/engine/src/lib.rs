@@ -13,6 +13,7 @@ mod texts;
 use std::cmp::Reverse;
 
 pub use error::Error;
+pub use fetching::Fetch;
 pub use launched::{Examined, defaults_in, examine, has_setting};
 pub use lint::{lint, rewrite};
 pub use load::{Answer, Request};
@@ -30,7 +31,9 @@ pub use sparkwhy_settings::{Settings, Version, spelling, units};
 
 use sparkwhy_diagnose::tables;
 use sparkwhy_model::Run;
-use sparkwhy_report::{Detailed, ExecutorRow, Explanation, Outcome, QueryPlan, Report, StageRow};
+use sparkwhy_report::{
+    Detailed, ExecutorRow, Explanation, Origin, Outcome, QueryPlan, Record, Report, StageRow,
+};
 
 /// One report for each attempt of each application, worst first.
 pub fn diagnose(
@@ -72,6 +75,17 @@ pub fn diagnose_with_stages(
         |run| sharing.of(Run { is_interactive, ..run }, both),
         |(detailed, _)| &detailed.report,
     )
+}
+
+/// What the history keeps of each attempt of each application.
+pub fn records(
+    request: Request,
+    origin: Origin,
+    config: &Config,
+) -> Result<Answer<Vec<Record>>, Error> {
+    request.each_run(Default::default(), Some(&config.signatures), |run| {
+        sparkwhy_diagnose::record(&run, origin, jiff::Timestamp::now(), config)
+    })
 }
 
 /// Gives a table with no rows its columns.

@@ -6,9 +6,8 @@ use sparkwhy_read::{Discovery, EventLog, Input, Progress, ReadError, ReadOptions
 use sparkwhy_remote::Transfers;
 use sparkwhy_report::human;
 
-use crate::fetching::attach_fetched;
 use crate::texts::Texts;
-use crate::{Error, Signatures};
+use crate::{Error, Fetch, Signatures};
 
 const SKIPPED_NAMED: usize = 5;
 
@@ -17,8 +16,7 @@ pub struct Request<'a> {
     /// Keeps only the application with this id.
     pub application: Option<String>,
     pub attempt: Option<String>,
-    /// Brings the driver's and the suspect executors' logs from the cluster.
-    pub fetch_logs: bool,
+    pub fetch_logs: Fetch<'a>,
     pub progress: &'a Progress,
 }
 
@@ -30,7 +28,7 @@ pub struct Answer<T> {
 
 impl<'a> Request<'a> {
     pub fn of(inputs: Vec<Input>, progress: &'a Progress) -> Self {
-        Self { inputs, application: None, attempt: None, fetch_logs: false, progress }
+        Self { inputs, application: None, attempt: None, fetch_logs: Fetch::Never, progress }
     }
 
     /// A transfer that failed voids whatever was made of the rest.
@@ -110,8 +108,8 @@ impl<'a> Request<'a> {
             let problems: Vec<_> = beside.filter(|_| is_alone()).map(ToString::to_string).collect();
             for run in &mut runs {
                 texts.attach_to(run, log);
-                if let Some(signatures) = signatures.filter(|_| fetch_logs && wanted(run)) {
-                    attach_fetched(run, log, signatures, progress);
+                if let Some(signatures) = signatures.filter(|_| wanted(run)) {
+                    fetch_logs.attach_to(run, signatures, progress);
                 }
                 run.logs.iter_mut().for_each(|text| secrets.mask_log(text));
                 run.input_problems.extend_from_slice(&problems);

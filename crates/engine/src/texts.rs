@@ -139,17 +139,15 @@ impl Texts {
             .map(Owner::Application)
             .into_iter()
             .chain([Owner::EventLog(event_log.name.clone())]);
-        for placed in owners.filter_map(|owner| self.0.get(&owner)).flatten() {
-            if placed
-                .log
-                .attempt
-                .as_ref()
-                .zip(run.application.attempt.as_ref())
-                .is_none_or(|(own, wanted)| own == wanted)
-            {
-                placed.attach_to(run);
-            }
-        }
+        owners
+            .filter_map(|owner| self.0.get(&owner))
+            .flatten()
+            .for_each(|placed| placed.offer_to(run));
+    }
+
+    /// For logs that were asked for in this run's name.
+    pub fn attach_all_to(&self, run: &mut Run) {
+        self.0.values().flatten().for_each(|placed| placed.offer_to(run));
     }
 
     /// A run for each application, or attempt, that has logs and no event log.
@@ -179,6 +177,13 @@ impl Texts {
 }
 
 impl Placed {
+    fn offer_to(&self, run: &mut Run) {
+        let attempts = self.log.attempt.as_ref().zip(run.application.attempt.as_ref());
+        if attempts.is_none_or(|(own, wanted)| own == wanted) {
+            self.attach_to(run);
+        }
+    }
+
     fn attach_to(&self, run: &mut Run) {
         self.claimed.store(true, Relaxed);
         run.attach(Arc::clone(&self.log));

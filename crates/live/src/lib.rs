@@ -6,6 +6,7 @@ mod changes;
 mod health;
 mod metrics;
 mod monitor;
+mod protocol;
 mod replay;
 mod server;
 mod sources;
@@ -13,14 +14,19 @@ mod watch;
 mod webhook;
 
 pub use monitor::Monitor;
+pub use protocol::{Batch, Numbering, batch_route};
 pub use replay::{Replayed, replay};
-pub use sources::{Listening, Source};
-pub use watch::{Audience, Gate, Options, Watched, watch};
+pub use server::Listening;
+pub use sources::Source;
+pub use watch::{AFTER_THE_END, Audience, Gate, Options, Watched, watch};
+pub use webhook::Webhook;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
     Read(#[from] sparkwhy_read::ReadError),
+    #[error(transparent)]
+    Remote(#[from] sparkwhy_remote::RemoteError),
     #[error("cannot watch {name}: {problem}")]
     Source { name: String, problem: String },
     #[error("cannot listen on {address}: {problem}")]

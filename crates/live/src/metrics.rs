@@ -9,7 +9,7 @@ use prometheus::{CounterVec, GaugeVec, Opts, Registry, TextEncoder};
 use sparkwhy_model::{Executor, Metric, Metrics, Peak, Run, StageKey, TaskCounts};
 use sparkwhy_report::Status;
 
-use crate::{Error, server};
+use crate::{Error, Listening};
 
 /// The unhealthiest, and the latest.
 const MOST_EXECUTORS: usize = 100;
@@ -53,17 +53,18 @@ const TOTALS: &[Total] = {
 pub(crate) struct Exporter(Arc<Mutex<String>>);
 
 impl Exporter {
-    pub fn start(address: SocketAddr) -> Result<(Self, SocketAddr), Error> {
+    pub fn start(address: SocketAddr) -> Result<(Self, String), Error> {
         let page = Arc::new(Mutex::new(String::new()));
         let served = Arc::clone(&page);
         let scrape = move || {
             let text = served.lock().unwrap_or_else(PoisonError::into_inner).clone();
             async { ([("Content-Type", prometheus::TEXT_FORMAT)], text) }
         };
-        Ok((
-            Self(page),
-            server::serve(address, None, Router::new().route("/metrics", get(scrape)))?,
-        ))
+        let (open, routes) = (
+            Listening { address, token: None, tls: None },
+            Router::new().route("/metrics", get(scrape)),
+        );
+        Ok((Self(page), open.serve(routes, &mut tokio::runtime::Builder::new_current_thread())?))
     }
 
     pub fn publish(&self, run: &Run, status: &Status) {

@@ -7,7 +7,7 @@ use sparkwhy_engine::Input;
 use sparkwhy_remote::{Endpoint, Transfers};
 
 use crate::Error;
-use crate::sources::receiver::{FIRST, KIND, LAST, PATH, STREAM, count_lines};
+use crate::protocol::{FIRST, KIND, LAST, PATH, STREAM, count_lines};
 
 const BATCH_BYTES: usize = 1 << 20;
 
@@ -43,7 +43,7 @@ pub fn replay(inputs: Vec<Input>, url: &str, token: Option<String>) -> Result<Re
         }
         Ok::<_, Error>(reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
     })?;
-    transfers.check().map_err(|error| refused(error.to_string()))?;
+    transfers.check()?;
     send(LAST, 0, Bytes::new())?;
     Ok(Replayed { events })
 }

@@ -7,14 +7,13 @@ use sparkwhy_remote::Endpoint;
 use sparkwhy_report::Change;
 
 use crate::Error;
-use crate::sources::{Inbox, Message};
 
 const ALERTS_QUEUED: usize = 100;
 /// Chat services take about one message a second.
 const PAUSE: Duration = Duration::from_secs(1);
 const LAST_DELIVERIES: Duration = Duration::from_secs(10);
 
-pub(crate) struct Webhook {
+pub struct Webhook {
     queue: SyncSender<String>,
     /// Closes when the thread ends.
     done: Receiver<()>,
@@ -22,7 +21,7 @@ pub(crate) struct Webhook {
 }
 
 impl Webhook {
-    pub fn start(url: &str, inbox: Inbox) -> Result<Self, Error> {
+    pub fn start(url: &str, complain: impl Fn(String) + Send + 'static) -> Result<Self, Error> {
         let endpoint =
             Endpoint::new(url, &[], None).map_err(|problem| Error::Send("webhook", problem))?;
         let ((queue, alerts), (working, done)) = (sync_channel::<String>(ALERTS_QUEUED), channel());
@@ -32,9 +31,7 @@ impl Webhook {
                 if let Err(problem) =
                     endpoint.post(&[("Content-Type", "application/json")], alert.into())
                 {
-                    _ = inbox.try_send(Message::Notice(format!(
-                        "The webhook did not take an alert: {problem}."
-                    )));
+                    complain(format!("The webhook did not take an alert: {problem}."));
                 }
             }
             drop(working);
@@ -50,8 +47,13 @@ impl Webhook {
         self.dropped += u64::from(self.queue.try_send(alert.to_string()).is_err());
     }
 
-    /// Returns how many alerts came too fast to be sent.
-    pub fn finish(self) -> u64 {
+    /// How many alerts came too fast to be sent.
+    pub fn dropped(&self) -> u64 {
+        self.dropped
+    }
+
+    /// Returns [`Self::dropped`].
+    pub(crate) fn finish(self) -> u64 {
         drop(self.queue);
         _ = self.done.recv_timeout(LAST_DELIVERIES);
         self.dropped

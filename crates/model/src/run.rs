@@ -129,6 +129,13 @@ impl Run {
         &self.executors[index.0 as usize]
     }
 
+    /// From its arrival to its removal, or to the last event.
+    pub fn time_alive(&self, executor: &Executor) -> Option<i64> {
+        let removed = executor.removal.as_ref().map(|removal| removal.at);
+        let until = removed.or(self.application.span.map(|(_, last)| last))?;
+        Some(until.saturating_sub(executor.added?))
+    }
+
     pub fn attempts_of(&self, stage: u32) -> impl DoubleEndedIterator<Item = &Stage> {
         let attempts =
             StageKey { id: stage, attempt: 0 }..=StageKey { id: stage, attempt: u32::MAX };

@@ -116,7 +116,7 @@ fn answer(question: Question) -> Result<(Vec<Diagnosis>, Vec<String>), String> {
         inputs,
         application: app,
         attempt,
-        fetch_logs: question.fetch_logs,
+        fetch_logs: question.fetch_logs.into(),
         progress: &progress,
     };
     let sharing = if question.anonymize { Sharing::Anonymous } else { Sharing::AsRecorded };

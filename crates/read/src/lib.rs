@@ -15,7 +15,7 @@ mod submission;
 mod text;
 
 pub use error::ReadError;
-pub use eventlog::{EventLog, Feed, Growth, ReadOptions, decoding_thread, follow};
+pub use eventlog::{EventLog, Feed, Growth, ReadOptions, STACK_BYTES, decoding_thread, follow};
 pub use input::{Discovery, Input, Opener, RemoteFile, Skipped, discover};
 pub use mask::{KnownSecrets, masked};
 pub use progress::Progress;

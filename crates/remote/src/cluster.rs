@@ -10,7 +10,7 @@ use sparkwhy_model::{Executor, Run};
 use sparkwhy_read::RemoteFile;
 
 use crate::http::{Http, saved};
-use crate::{command, shown};
+use crate::{Reach, command, shown};
 
 /// Of a longer log, the end.
 const MOST_BYTES: u64 = 64 << 20;
@@ -21,14 +21,14 @@ pub struct Fetched {
     pub problems: Vec<String>,
 }
 
-pub fn fetch_logs(run: &Run, with_driver: bool, executors: &[&Executor]) -> Fetched {
+pub fn fetch_logs(run: &Run, with_driver: bool, executors: &[&Executor], reach: Reach) -> Fetched {
     let mut fetched = Fetched::default();
     let driver = (None, run.application.driver_log_url.as_deref());
     let executors =
         executors.iter().map(|executor| (Some(executor.id.as_str()), executor.log_url.as_deref()));
     for (id, url) in with_driver.then_some(driver).into_iter().chain(executors) {
         let name = id.map_or("driver".into(), |id| format!("executor-{id}"));
-        match of_process(run, id, url, &name) {
+        match of_process(run, id, url, &name, reach) {
             Ok(files) => fetched.files.extend(files),
             Err(problem) => fetched.problems.push(format!(
                 "The log of {} was not fetched: {problem}.",
@@ -51,9 +51,13 @@ fn of_process(
     executor: Option<&str>,
     url: Option<&str>,
     name: &str,
+    reach: Reach,
 ) -> Result<Vec<RemoteFile>, String> {
     let application = plain(run.application.id.as_deref().unwrap_or_default())?;
     let through = |program, arguments: &[&str]| -> io::Result<_> {
+        reach
+            .admits_command(program)
+            .map_err(|problem| io::Error::new(io::ErrorKind::NotFound, problem))?;
         Ok(vec![saved(command::stream(program, arguments)?, format!("{name}.log"))?])
     };
     if run.settings.stated("spark.master").is_some_and(|master| master.starts_with("k8s:")) {
@@ -91,6 +95,7 @@ fn of_process(
             result => return result.map_err(|error| error.to_string()),
         }
     }
+    reach.admits_host(&url)?;
     let download = |stream: &str| {
         let path = match container {
             Some(container) => {

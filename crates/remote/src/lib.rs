@@ -8,6 +8,7 @@ mod hdfs;
 mod history;
 mod http;
 mod lookup;
+mod reach;
 mod stores;
 mod transfer;
 mod watch;
@@ -21,7 +22,9 @@ use sparkwhy_read::{Input, RemoteFile};
 pub use cluster::{Fetched, fetch_logs};
 pub use driver::{Driver, Poll, Poller, Trouble};
 pub use endpoint::Endpoint;
-pub use lookup::find_application;
+pub use history::{Attempt, HistoryServer};
+pub use lookup::{find_application, is_an_id};
+pub use reach::Reach;
 pub use transfer::prepare_tls;
 pub use watch::Transfers;
 
@@ -44,6 +47,8 @@ pub struct Places {
     pub trusts_inputs: bool,
 }
 
+const ABSENT: &str = "there is no such file or folder";
+
 /// What lies at a URL.
 enum Listing {
     File(RemoteFile),
@@ -57,6 +62,45 @@ pub fn locate(named: &Path, places: &Places) -> Result<Vec<Input>, RemoteError> 
         Some(url) => Ok(vec![open(&url, places)?]),
         None if lookup::is_an_id(text) => find_application(text, places),
         None => Ok(vec![Input::Path(named.into())]),
+    }
+}
+
+/// A folder or a server that is asked again and again for what it holds.
+pub enum Archive {
+    Local(PathBuf),
+    Remote(RemoteFolder),
+    HistoryServer(HistoryServer),
+}
+
+pub struct RemoteFolder(Url);
+
+impl Archive {
+    /// `token` is for a History Server.
+    pub fn at(location: &str, token: Option<String>) -> Result<Self, RemoteError> {
+        Ok(match as_url(location.trim())? {
+            None => Self::Local(location.into()),
+            Some(url) if url.scheme() == "file" => Self::Local(local(&url)),
+            Some(url) if url.scheme().starts_with("http") => {
+                Self::HistoryServer(HistoryServer::at(url, token))
+            }
+            Some(url) => Self::Remote(RemoteFolder(url)),
+        })
+    }
+}
+
+impl RemoteFolder {
+    pub fn name(&self) -> String {
+        shown(&self.0)
+    }
+
+    /// A store has no empty folders, so one that is not there holds nothing yet.
+    pub fn files(&self) -> Result<Vec<RemoteFile>, RemoteError> {
+        match list(&self.0, None) {
+            Ok(Listing::File(file)) => Ok(vec![file]),
+            Ok(Listing::Folder(files)) => Ok(files),
+            Err(problem) if problem == ABSENT => Ok(Vec::new()),
+            Err(problem) => Err(RemoteError::at(&self.0, problem)),
+        }
     }
 }
 
@@ -111,9 +155,7 @@ fn list(url: &Url, id: Option<&str>) -> Result<Listing, String> {
         }
     }?;
     match listing {
-        Listing::Folder(files) if files.is_empty() && id.is_none() => {
-            Err("there is no such file or folder".into())
-        }
+        Listing::Folder(files) if files.is_empty() && id.is_none() => Err(ABSENT.into()),
         listing => Ok(listing),
     }
 }

@@ -10,7 +10,7 @@ use crate::{Listing, Places, RemoteError, as_url, history, list, local, shown};
 const STARTS: &[&str] = &["application_", "app-", "spark-", "local-"];
 pub(crate) const ROLLED: &str = "eventlog_v2_";
 
-pub(crate) fn is_an_id(text: &str) -> bool {
+pub fn is_an_id(text: &str) -> bool {
     STARTS.iter().any(|start| text.starts_with(start))
         && text.contains(|c: char| c.is_ascii_digit())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))

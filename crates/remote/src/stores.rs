@@ -16,7 +16,7 @@ use sparkwhy_read::{RemoteFile, limits};
 
 use crate::lookup::{ROLLED, belongs_to};
 use crate::transfer::{Body, prepare_tls, root_cause, wait};
-use crate::{Listing, command, http, shown};
+use crate::{ABSENT, Listing, command, http, shown};
 
 const SILENCE: Duration = Duration::from_secs(60);
 
@@ -166,7 +166,7 @@ fn explained(error: &Error) -> String {
         (_, Some(code @ ("NoSuchBucket" | "ContainerNotFound"))) => {
             format!("there is no such bucket ({code})")
         }
-        (Error::NotFound { .. }, _) => "there is no such object or folder".into(),
+        (Error::NotFound { .. }, _) => ABSENT.into(),
         (_, Some(code)) => format!("the store refused the request ({code})"),
         (Error::PermissionDenied { .. } | Error::Unauthenticated { .. }, _) => {
             "the store refused the credentials, which may be wrong or expired".into()

@@ -11,7 +11,7 @@ mod terminal;
 pub mod views;
 
 pub use document::{Document, inert};
-pub use html::page;
+pub use html::{fleet, page};
 pub use junit::junit;
 pub use pdf::plans_as_pdf;
 pub use screen::{draw, line_of};

@@ -1,10 +1,11 @@
 //! What changed between two runs, and why.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Application, Cause, Factor, Finding, Side, StageRef, Unit};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Comparison {
     pub schema: u32,
     pub before: Application,
@@ -25,14 +26,14 @@ pub struct Comparison {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Share {
     pub factor: Factor,
     pub ms: i64,
     pub reasons: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Total {
     pub metric: String,
     pub unit: Unit,
@@ -41,7 +42,7 @@ pub struct Total {
 }
 
 /// All stages of one structure, or of one query whose plan changed.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct StageChange {
     pub shape: String,
     /// The first few.
@@ -54,7 +55,7 @@ pub struct StageChange {
     pub factor: Option<Factor>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PlanChange {
     pub before_query: Option<u64>,
     pub after_query: Option<u64>,
@@ -62,14 +63,14 @@ pub struct PlanChange {
 }
 
 /// A value is null where it is neither stated nor has a known default.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SettingChange {
     pub key: String,
     pub before: Option<String>,
     pub after: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct KnownFinding {
     pub cause: Cause,
     pub fingerprint: String,

@@ -1,11 +1,12 @@
-//! What the pictures of a run are drawn from. It stays small for a run of any size, and is no public
-//! format. Times count in milliseconds from the start of the run.
+//! What the pictures of a run are drawn from. It stays small for a run of any size. It is no public
+//! format, but the history stores it, so a new field needs a default.
+//! Times count in milliseconds from the start of the run.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Cause, Progress, Ratios, Report, StageRef, Unit};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Detailed {
     pub report: Report,
     /// In equal slices of the run.

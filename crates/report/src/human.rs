@@ -66,6 +66,16 @@ pub fn measurement(value: f64, unit: Unit) -> String {
 }
 
 /// "+1.2s", "-300 ms".
+/// Core-hours or GiB-hours.
+pub fn hours(hours: f64) -> String {
+    match hours {
+        0.0 => "0".into(),
+        ..1.0 => format!("{hours:.3}"),
+        ..100.0 => format!("{hours:.1}"),
+        _ => count(hours.round() as i64),
+    }
+}
+
 pub fn signed_duration(ms: i64) -> String {
     format!("{}{}", if ms < 0 { "-" } else { "+" }, duration(ms.saturating_abs()))
 }

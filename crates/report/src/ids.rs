@@ -82,6 +82,18 @@ ids! {
     Sign: Gc, Failures, Speed, Spill, FetchWait, Memory, Silence,
 }
 
+ids! {
+    /// Where a stored run came from. `table` is a commit in the history of a user's Delta table.
+    Origin: Log, HistoryServer, Listener, Upload, Table,
+}
+
+ids! {
+    /// What a recurring job's runs are compared by.
+    Indicator:
+    Duration, CoreHours, MemoryHours, LongestStage, TaskTime, GcTime, SkewRatio, Shuffle, Spill,
+    InputRows,
+}
+
 ids! { Unit: Bytes, Ms, Ns, Count, Ratio, Text }
 
 ids! {

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Application, Cause, Finding, Judgement, Progress, Sign, StageRef};
+use crate::{
+    Application, Cause, Finding, Judgement, Progress, RunSummary, Shift, Sign, SlowHost, StageRef,
+};
 
 /// A lower score raises an alert.
 pub const HEALTHY: u8 = 60;
@@ -20,7 +23,7 @@ pub struct Status {
     pub findings: Vec<Finding>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct StageProgress {
     pub stage: StageRef,
     pub name: String,
@@ -34,7 +37,7 @@ pub struct StageProgress {
     pub left_ms: Option<i64>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Health {
     pub executor: String,
     pub host: String,
@@ -46,7 +49,7 @@ pub struct Health {
     pub running: u32,
 }
 
-/// One line of `watch --format json`.
+/// One line of `watch --format json`, or an alert to a webhook.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Change {
     /// RFC 3339, on the driver's clock.
@@ -89,6 +92,13 @@ pub enum Changed {
     Gate {
         judgement: Box<Judgement>,
     },
+    RunFailed {
+        run: Box<RunSummary>,
+    },
+    Regression {
+        shift: Box<Shift>,
+    },
+    SlowHost(SlowHost),
     Notice,
 }
 

@@ -70,7 +70,7 @@ pub struct Replay {
     pub to: String,
 }
 
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
+pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let text = text.trim();
     let on_loopback = text
         .trim_start_matches(':')
@@ -81,7 +81,7 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
     on_loopback.or_else(named).ok_or("expected a port, or an address such as 0.0.0.0:7477")
 }
 
-fn length(text: &str) -> Result<Duration, &'static str> {
+pub fn length(text: &str) -> Result<Duration, &'static str> {
     let ms = sparkwhy_engine::parse_length(text.trim()).filter(|ms| *ms > 0);
     ms.map(|ms| Duration::from_millis(ms as u64)).ok_or("expected a length such as 90s or 10m")
 }

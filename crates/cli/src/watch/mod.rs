@@ -16,10 +16,10 @@ use crate::inputs::{keep_apart, located};
 use crate::{Status, TRIPPED, commands, output, release};
 use viewer::Viewer;
 
-const TOKEN: &str = "SPARKWHY_TOKEN";
-const WEBHOOK: &str = "SPARKWHY_WEBHOOK";
+pub const TOKEN: &str = "SPARKWHY_TOKEN";
+pub const WEBHOOK: &str = "SPARKWHY_WEBHOOK";
 
-fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 

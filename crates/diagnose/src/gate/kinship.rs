@@ -26,7 +26,7 @@ pub(crate) enum Kinship {
 pub(crate) fn kinship(one: &Profile, other: &Profile, pairing: &Pairing) -> Kinship {
     let name = without_ids(&one.job);
     let is_namesake = name == without_ids(&other.job);
-    let is_generic = GENERIC.contains(&name.as_str()) || is_session_name(&one.job);
+    let is_generic = is_generic_name(&one.job);
     let same = || pairing.pairs.iter().filter(|pair| pair.is_matched() && pair.change.is_none());
     let covers =
         |ms: f64, profile: &Profile| ms >= LEAST_SHARE_IN_COMMON * profile.whole[Gauge::WallMs];
@@ -49,6 +49,10 @@ pub(crate) fn kinship(one: &Profile, other: &Profile, pairing: &Pairing) -> Kins
         false if is_namesake && !is_generic => Kinship::Namesake,
         false => Kinship::Unrelated,
     }
+}
+
+pub(crate) fn is_generic_name(name: &str) -> bool {
+    GENERIC.contains(&without_ids(name).as_str()) || is_session_name(name)
 }
 
 fn without_ids(name: &str) -> String {

@@ -13,7 +13,7 @@ use sparkwhy_report::{Application, Comparison, Judgement, SCHEMA_VERSION, Standi
 use crate::comparison;
 use crate::profile::{Gauge, Pairing, Profile, Profiled};
 pub use baseline::{BaselineError, baseline};
-pub(crate) use kinship::{Kinship, kinship};
+pub(crate) use kinship::{Kinship, is_generic_name, kinship};
 pub use running::judge_so_far;
 pub use tolerances::Tolerances;
 pub use window::{Window, parse_length, parse_moment};

@@ -86,8 +86,8 @@ impl Level {
 }
 
 /// Zero of none.
-pub(crate) fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_unstable_by(f64::total_cmp);
     let last = samples.len().checked_sub(1);
     last.map_or(0.0, |last| samples[last / 2].midpoint(samples[last.div_ceil(2)]))
 }

@@ -5,12 +5,14 @@ mod levels;
 mod measure;
 mod pairing;
 pub(crate) mod settings;
+mod stored;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use sparkwhy_report::{Conf, KnownFinding, Report, StageRef};
 
+pub use levels::median;
 pub(crate) use levels::{Gauge, Level, Levels};
 pub(crate) use pairing::{Pair, Pairing, likeness};
 

@@ -12,7 +12,7 @@ pub fn executors(run: &Run) -> Vec<ExecutorRow> {
 
 fn row(run: &Run, executor: &Executor) -> ExecutorRow {
     let (tasks, totals, removal) = (executor.tasks, &executor.totals, executor.removal.as_ref());
-    let until = removal.map(|removal| removal.at).or(run.application.span.map(|(_, last)| last));
+
     let mut row = ExecutorRow {
         id: executor.id.to_string(),
         host_port: executor
@@ -34,7 +34,7 @@ fn row(run: &Run, executor: &Executor) -> ExecutorRow {
         add_time: rest_time(executor.added),
         remove_time: rest_time(removal.map(|removal| removal.at)),
         remove_reason: removal.map(|removal| removal.reason.clone()),
-        lifetime: until.zip(executor.added).map(|(until, added)| until.saturating_sub(added)),
+        lifetime: run.time_alive(executor),
         peak_memory_metrics: peaks(&executor.peaks),
     };
     // For the driver, Spark gives the JVM's own figures in place of those of its tasks.

@@ -53,7 +53,7 @@ fn verdict(inputs: Vec<Input>, config: &Config) -> Verdict {
         inputs,
         application: None,
         attempt: None,
-        fetch_logs: false,
+        fetch_logs: false.into(),
         progress: &Progress::default(),
     };
     let reports = sparkwhy_engine::diagnose(

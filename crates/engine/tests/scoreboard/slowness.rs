@@ -19,7 +19,7 @@ fn report(logs: &Path) -> Report {
         inputs: vec![Input::Path(logs.into())],
         application: None,
         attempt: None,
-        fetch_logs: false,
+        fetch_logs: false.into(),
         progress: &Progress::default(),
     };
     sparkwhy_engine::diagnose(

@@ -1,7 +1,7 @@
 //! Where events come from. Each source has a thread, and fills the watch's inbox.
 
 mod driver;
-pub(crate) mod receiver;
+mod receiver;
 
 use std::net::IpAddr;
 use std::path::PathBuf;
@@ -12,10 +12,9 @@ use bytes::Bytes;
 use sparkwhy_read::Growth;
 use sparkwhy_remote::Poll;
 
-use crate::Error;
 use crate::capture::Captured;
+use crate::{Error, Listening};
 pub(crate) use driver::finished_log;
-pub use receiver::Listening;
 
 pub enum Source {
     /// Any page of its UI.

@@ -32,7 +32,7 @@ const FOLD_SHARE: u32 = 10;
 /// While events come without a pause. To fall behind them would lose some.
 const PRESSED_FOLD_SHARE: u32 = 30;
 /// Spark fails the jobs that it cuts off after it has announced its end.
-const AFTER_THE_END: Duration = Duration::from_millis(1500);
+pub const AFTER_THE_END: Duration = Duration::from_millis(1500);
 /// A driver is heard every second or two.
 const ALARMING_SILENCE: Duration = Duration::from_secs(30);
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(300);
@@ -103,7 +103,9 @@ fn follow(
         Source::Log(_) => patience = patience.or(Some(Duration::MAX)),
     }
     let patience = patience.unwrap_or(DEFAULT_PATIENCE);
-    let webhook = webhook.map(|url| Webhook::start(&url, inbox.clone())).transpose()?;
+    let complaints = inbox.clone();
+    let complain = move |text| _ = complaints.try_send(Message::Notice(text));
+    let webhook = webhook.map(|url| Webhook::start(&url, complain)).transpose()?;
     let (exporter, address) = metrics.map(Exporter::start).transpose()?.unzip();
     source.start(patience, inbox.clone())?;
     let mut watch = Watch {
@@ -119,7 +121,7 @@ fn follow(
     };
     address
         .into_iter()
-        .for_each(|address| watch.notice(format!("Metrics are at http://{address}/metrics")));
+        .for_each(|address| watch.notice(format!("Metrics are at {address}/metrics")));
     let end = watch.until_the_end(&messages, patience)?;
     watch.conclude(end)
 }

@@ -7,7 +7,7 @@ use sparkwhy_model::{Budget, Event, Run};
 
 use super::assembler::Assembler;
 use super::decoder::{Batch, Decoder};
-use crate::{Input, Progress, ReadError, Watchlist, discover, masked};
+use crate::{Input, KnownSecrets, Progress, ReadError, Watchlist, discover, masked};
 
 /// To be used on a [`super::decoding_thread`].
 pub struct Feed {
@@ -89,6 +89,11 @@ impl Feed {
             }
         }
         Ok(())
+    }
+
+    /// For logs that are added to the finished run.
+    pub fn secrets(&self) -> KnownSecrets {
+        self.assembler.secrets.clone()
     }
 
     pub fn finish(mut self, is_running: bool) -> Result<Run, ReadError> {

@@ -18,7 +18,7 @@ use crate::{KnownSecrets, Progress, ReadError, codec};
 use assembler::Assembler;
 pub use feed::Feed;
 pub use follow::{Growth, follow};
-pub use pipeline::decoding_thread;
+pub use pipeline::{STACK_BYTES, decoding_thread};
 
 /// The files of one event log, in order.
 pub struct EventLog {

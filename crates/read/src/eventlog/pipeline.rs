@@ -14,7 +14,7 @@ use crate::chunks::Chunks;
 use crate::error::Excess;
 
 /// Plans are decoded by recursion, down to [`crate::limits::PLAN_DEPTH`].
-const STACK_BYTES: usize = 64 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
 /// How far decoding may run ahead of a chunk that is slow to decode.
 const BATCHES_AHEAD: usize = 16;
 

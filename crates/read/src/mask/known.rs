@@ -6,7 +6,7 @@ use sparkwhy_model::TextLog;
 use super::MASK;
 
 /// Secrets met so far, so that one is also masked where nothing beside it says what it is.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct KnownSecrets {
     secrets: Vec<String>,
     finder: Option<AhoCorasick>,

@@ -76,6 +76,15 @@ fn code(run: &[Line]) -> String {
 
 /// With `searched`, the plural of what a row is.
 pub(super) fn table(table: &Table, searched: Option<&str>) -> Html {
+    linked_table(table, searched, |_, _| None)
+}
+
+/// `link` gives the address of a cell, by its row and column.
+pub(super) fn linked_table(
+    table: &Table,
+    searched: Option<&str>,
+    link: impl Fn(usize, usize) -> Option<String>,
+) -> Html {
     let largest = |column: usize| {
         table
             .rows
@@ -102,10 +111,13 @@ pub(super) fn table(table: &Table, searched: Option<&str>) -> Html {
                 thead { tr { @for (name, fit) in &table.columns {
                     th scope="col" class=[kind(*fit)] { @if !name.is_empty() { button type="button" { (name) } } }
                 } } }
-                tbody { @for row in &table.rows { tr {
-                    @for ((cell, (_, fit)), scale) in row.iter().zip(&table.columns).zip(&scales) {
+                tbody { @for (place, row) in table.rows.iter().enumerate() { tr {
+                    @for (column, ((cell, (_, fit)), scale)) in row.iter().zip(&table.columns).zip(&scales).enumerate() {
                         td class=[kind(*fit)] data-v=[cell.2.filter(|worth| *worth != 0)] {
-                            (span(cell))
+                            @match link(place, column).filter(|_| !cell.0.is_empty()) {
+                                Some(address) => a href=(address) { (span(cell)) },
+                                None => (span(cell)),
+                            }
                             @if *fit == Fit::Change {
                                 @let share = cell.2.unwrap_or(0).unsigned_abs() as f64 / *scale as f64;
                                 span.track { span.(class(cell.1)) style={ "width:" ((share * 100.0).round()) "%" } {} }

@@ -59,7 +59,12 @@ impl Axis {
     }
 
     pub fn lanes(count: usize) -> Self {
-        Self { has_ticks: false, ..Self::of(count as f64, Unit::Count) }
+        Self::unlabelled(count as f64)
+    }
+
+    /// For an axis that is labelled by its marks.
+    pub fn unlabelled(most: f64) -> Self {
+        Self { has_ticks: false, ..Self::of(most, Unit::Count) }
     }
 
     fn label(&self, tick: f64) -> String {
@@ -85,7 +90,7 @@ impl Chart {
                 .expect("it is drawn in memory");
             chart
                 .configure_mesh()
-                .x_labels((size.0 / 70) as usize)
+                .x_labels(if x.has_ticks { (size.0 / 70) as usize } else { 0 })
                 .y_labels(if y.has_ticks { (size.1 / 30).max(4) as usize } else { 0 })
                 .x_label_formatter(&|tick| x.label(*tick))
                 .y_label_formatter(&|tick| y.label(*tick))

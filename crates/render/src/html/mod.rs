@@ -2,6 +2,7 @@
 
 mod blocks;
 mod chart;
+pub mod fleet;
 mod page;
 
 use maud::{DOCTYPE, Html, html};

@@ -55,7 +55,7 @@ each("input[type=search]", (input) =>
 );
 
 document.addEventListener("click", (click) => {
-  const id = click.target.closest("a[href]")?.getAttribute("href").slice(1);
+  const id = click.target.closest('a[href^="#"]')?.getAttribute("href").slice(1);
   if (!id) return;
   for (let part = document.getElementById(id); part; part = part.parentElement) {
     if (part.tagName === "DETAILS") part.open = true;

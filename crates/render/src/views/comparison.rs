@@ -33,7 +33,7 @@ pub fn comparison(comparison: &Comparison) -> Document {
     document
 }
 
-pub(super) fn add_changes(comparison: &Comparison, document: &mut Document) {
+pub(crate) fn add_changes(comparison: &Comparison, document: &mut Document) {
     document.push(Block::Section("Why", why(comparison)));
     let reasons: Vec<_> =
         named(comparison).0.into_iter().flat_map(|share| &share.reasons).collect();

@@ -182,7 +182,7 @@ pub(crate) fn overridden(Override { key, submitted, in_force }: &Override) -> St
     format!("The job sets {key}={}{over}, so change it there.", human::excerpt(in_force, 60))
 }
 
-pub(super) fn brief(finding: &Finding) -> Vec<Line> {
+pub(crate) fn brief(finding: &Finding) -> Vec<Line> {
     let head = vec![
         Tone::from(finding.severity).of(label(finding)),
         place(finding).into(),

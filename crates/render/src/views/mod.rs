@@ -1,7 +1,7 @@
 //! One view for each thing that a command prints.
 
 pub(crate) mod account;
-mod comparison;
+pub(crate) mod comparison;
 pub(crate) mod diagnosis;
 mod executors;
 mod explanations;
@@ -25,7 +25,7 @@ pub use playbook::playbook;
 pub use stages::{stage_details, stages};
 pub use summaries::diagnoses;
 
-use sparkwhy_report::{Ratios, human};
+use sparkwhy_report::{Outcome, Ratios, human};
 
 use crate::document::{Span, Tone};
 
@@ -49,4 +49,13 @@ pub(crate) fn ratios(ratios: &Ratios) -> [Span; 3] {
         format!("{:.2}", ratios.serialization_overhead),
     ]
     .map(Span::from)
+}
+
+pub(crate) fn outcome(outcome: Option<Outcome>) -> Span {
+    match outcome {
+        Some(Outcome::Failed) => Tone::Bad.of("FAILED"),
+        Some(Outcome::Incomplete) => Tone::Warning.of("incomplete"),
+        Some(Outcome::Succeeded) => Span::from("ended"),
+        None => Span::from("not stated"),
+    }
 }

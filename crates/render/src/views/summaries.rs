@@ -1,7 +1,7 @@
-use sparkwhy_report::{Outcome, OutcomeBasis, Report};
+use sparkwhy_report::{OutcomeBasis, Report};
 
 use super::diagnosis::{diagnosis, label};
-use super::time;
+use super::{outcome, time};
 use crate::document::{Block, Document, Fit, Span, Table, Tone};
 
 /// One report in full, or a line for each and, when all are attempts of one application, the last in full.
@@ -48,12 +48,7 @@ fn summaries(reports: &[Report]) -> Document {
 
 fn row(report: &Report) -> [Span; 6] {
     let application = &report.application;
-    let Span(outcome, tone, _) = match application.outcome {
-        Some(Outcome::Failed) => Tone::Bad.of("FAILED"),
-        Some(Outcome::Incomplete) => Tone::Warning.of("incomplete"),
-        Some(Outcome::Succeeded) => Span::from("ended"),
-        None => Span::from("not stated"),
-    };
+    let Span(outcome, tone, _) = outcome(application.outcome);
     let verdict = match report.verdict() {
         Some(finding) => Tone::from(finding.severity).of(label(finding)),
         None => Tone::Faint.of(

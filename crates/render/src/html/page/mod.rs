@@ -17,6 +17,11 @@ use crate::document::Line;
 use crate::views::diagnosis;
 
 pub fn page(run: &Detailed) -> String {
+    framed(run, html! {}, html! {})
+}
+
+/// With more links before its own, and more under its title.
+pub(super) fn framed(run: &Detailed, first_links: Html, subtitle: Html) -> String {
     let report = &run.report;
     let mut sections = vec![
         ("time", "Time", "Where the time went", time::account(run)),
@@ -41,12 +46,14 @@ pub fn page(run: &Detailed) -> String {
         .filter_map(|(id, link, heading, body)| Some((id, link, heading, body?)))
         .collect();
     let links = html! {
+        (first_links)
         a href="#verdict" { "Verdict" }
         @for (id, link, ..) in &sections { a href={ "#" (id) } { (link) } }
     };
     let body = html! {
         main {
             (blocks::title(&diagnosis::title(&report.application)))
+            (subtitle)
             (findings::all(run))
             @for (id, _, heading, body) in &sections { section.card #(id) { h2 { (heading) } (body) } }
         }
