@@ -78,7 +78,8 @@ def large_log(home: Path) -> None:
         by_server, lambda: wall_seconds([SPARKWHY, million_tasks()]), warm_ups=0, rounds=3
     )
     print(
-        f"A million tasks: stored {served:.1f} s after the server's start; the command line takes {direct:.1f} s ({direct / served:.0%})"
+        f"A million tasks: stored {served:.1f} s after the server's start. "
+        f"The command line takes {direct:.1f} s ({direct / served:.0%})"
     )
 
 
@@ -101,9 +102,8 @@ def many_runs(home: Path, runs: int) -> None:
         await_runs(server, runs, 0.5)
         rate = runs / (time.perf_counter() - start)
         print(f"{runs:,} small runs: {rate:.0f} a second, in at most {peak_mebibytes(server)} MiB")
-    print(
-        f"The store holds {sum(file.stat().st_size for file in (home / 'store').rglob('*')) // runs:,} bytes a run"
-    )
+    stored = sum(file.stat().st_size for file in (home / "store").rglob("*"))
+    print(f"The store holds {stored // runs:,} bytes a run")
     index = home / "store" / "index.parquet"
     index.unlink(missing_ok=True)
     start = time.perf_counter()

@@ -63,7 +63,7 @@ def test_killing_it_at_random_points_loses_and_duplicates_nothing(cli, tmp_path)
     assert_whole_and_single(store, applications, example)
     orphans = len(rows(store, "stages")) // example["application"]["stages"] - KILLS
     print(
-        f"{cut_short} of {KILLS} kills came before the run's commit; {orphans} sets of rows were orphaned"
+        f"{cut_short} kills came before the run's commit, and orphaned {orphans} sets of rows"
     )
     # Otherwise the kills missed the gap between the tables' commits.
     assert orphans > 0
@@ -213,7 +213,7 @@ def test_a_later_format_and_anothers_table_are_refused(tmp_path):
 
 
 def test_a_tables_history_times_its_job(tmp_path):
-    """The first table's merges are real. The second's commits are constructed, in Spark's spelling."""
+    """The first table's merge is real. The second's commits are constructed, as Spark's are."""
     orders, sales = tmp_path / "orders", tmp_path / "sales"
     some = pa.table({"id": [1, 2, 3]})
     write_deltalake(orders, some)
