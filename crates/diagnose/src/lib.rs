@@ -34,7 +34,7 @@ pub use detail::progress_of;
 pub use draft::timestamp;
 pub use experiments::Experiment;
 pub use explain::explanations;
-use facts::{Facts, Plans};
+use facts::{Facts, Plans, StageFacts, length};
 pub use facts::{ratio, ratios};
 use failure::{Incidents, Reading, Recorded};
 pub use gate::{
@@ -71,7 +71,6 @@ pub fn diagnose_in_detail(run: &Run, config: &Config) -> Detailed {
 pub fn profile(run: &Run, window: Option<Window>, config: &Config) -> Profiled {
     diagnose_then(run, config, |facts, report| Profiled {
         profile: Profile::of(facts, &report, window),
-        is_running: run.live.is_running,
         report,
     })
 }
@@ -146,14 +145,19 @@ fn application(facts: &Facts, failed_jobs: u64) -> Application {
 }
 
 fn longest_stages(facts: &Facts) -> Vec<StageSummary> {
+    // Only a watched driver's clock shows that a stage went on past its last task to end.
+    let elapsed = |own: &StageFacts| match facts.run.live.driver {
+        Some(_) => length(facts.span_of(own)),
+        None => own.wall,
+    };
     let mut stages: Vec<_> = facts.stages.iter().collect();
-    stages.sort_by_key(|stage| std::cmp::Reverse(stage.wall));
-    let summary = |facts: &facts::StageFacts| StageSummary {
-        stage: facts.reference(),
-        name: facts.stage.name.clone(),
-        duration_ms: facts.wall,
-        tasks: facts.stage.task_count,
-        ratios: facts.ratios,
+    stages.sort_by_key(|own| std::cmp::Reverse(elapsed(own)));
+    let summary = |own: &StageFacts| StageSummary {
+        stage: own.reference(),
+        name: own.stage.name.clone(),
+        duration_ms: elapsed(own),
+        tasks: own.stage.task_count,
+        ratios: own.ratios,
     };
     stages.into_iter().take(LONGEST_STAGES_SHOWN).map(summary).collect()
 }

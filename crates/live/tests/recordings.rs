@@ -92,7 +92,7 @@ fn the_gate_trips_before_the_end_on_a_regression_and_never_on_a_rerun() {
             let mut has_tripped = false;
             watched(&log(label), |run| {
                 has_tripped |= run.application.ended.is_none()
-                    && judge_so_far(&usual, run, None, &config).is_some()
+                    && judge_so_far(&usual, run, None, &config).1.is_some()
             });
             tripped.extend(has_tripped.then(|| format!("{job}/{label}")));
         }

@@ -45,6 +45,15 @@ pub fn judge(
     run: &Profiled,
     tolerances: &Tolerances,
 ) -> Result<Judgement, Refusal> {
+    weigh(baseline, run, tolerances, false)
+}
+
+fn weigh(
+    baseline: &Profile,
+    run: &Profiled,
+    tolerances: &Tolerances,
+    is_running: bool,
+) -> Result<Judgement, Refusal> {
     if baseline.windowed && !run.profile.windowed {
         return Err(Refusal::NeedsWindow);
     }
@@ -60,7 +69,7 @@ pub fn judge(
         ..Application::default()
     };
     let comparison = comparison::against(baseline, usual, run, &pairing);
-    let outcome = outcome::check(baseline, run, &pairing, tolerances);
+    let outcome = outcome::check(baseline, run, &pairing, tolerances, is_running);
     let has_ended_well = outcome.status == Standing::Passed;
     let mut checks = vec![outcome];
     if has_ended_well {

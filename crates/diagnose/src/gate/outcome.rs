@@ -10,11 +10,13 @@ pub(super) fn check(
     run: &Profiled,
     pairing: &Pairing,
     tolerances: &Tolerances,
+    is_running: bool,
 ) -> Check {
     let (is_windowed, application) = (run.profile.windowed, &run.report.application);
     let problem = match application.outcome {
         Some(Outcome::Failed) => Some("The run failed.".into()),
-        _ if run.is_running => None,
+        // What it has not done, it may yet do.
+        _ if is_running => None,
         Some(Outcome::Incomplete) | None if !is_windowed => {
             Some("The log records no end of the run. For a stream or a shared cluster, --window names the span to judge.".into())
         }

@@ -22,8 +22,6 @@ const LESSER_STEPS: &str = "all lesser stages";
 pub struct Profiled {
     pub report: Report,
     pub profile: Profile,
-    /// What it has not done, it may yet do.
-    pub(crate) is_running: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::{Duration, Instant};
 
-use sparkwhy_diagnose::{Config, Profile, Window};
+use sparkwhy_diagnose::{Config, Profile, Window, diagnose, judge_so_far};
 use sparkwhy_read::{Feed, Growth};
 use sparkwhy_remote::Driver;
 use sparkwhy_report::{Change, Changed, Judgement, human};
@@ -237,10 +237,11 @@ impl Watch<'_> {
     /// Returns the gate's judgement if it trips.
     fn look(&mut self) -> Option<Judgement> {
         let run = self.feed.run();
-        self.monitor
-            .look(run, self.config)
-            .into_iter()
-            .for_each(|change| self.outlets.tell(change));
+        let (report, judgement) = match self.gate {
+            Some(gate) => judge_so_far(&gate.baseline, run, gate.window, self.config),
+            None => (diagnose(run, self.config), None),
+        };
+        self.monitor.look_with(run, report).into_iter().for_each(|change| self.outlets.tell(change));
         self.outlets.audience.show(&self.monitor.status);
         self.exporter.iter().for_each(|exporter| exporter.publish(run, &self.monitor.status));
         let named = || Driver::address_at(run.live.driver.as_ref()?.ui_url.as_ref()?, self.sender?);
@@ -249,7 +250,6 @@ impl Watch<'_> {
         {
             capturer.start_what_is_due(&ui, run, &self.monitor);
         }
-        let gate = self.gate?;
-        sparkwhy_diagnose::judge_so_far(&gate.baseline, run, gate.window, self.config)
+        judgement
     }
 }
