@@ -22,8 +22,7 @@ pub fn overdue_tasks(run: &Run) -> Vec<Overdue> {
             .filter(|ms| *ms >= SHORTEST_OVERDUE_MS && run.is_current())?;
         let stage = run.stages.get(&task.stage).filter(|stage| stage.completed.is_none())?;
         // The first to end are the empty ones.
-        let slowest =
-            stage.slowest.first().filter(|_| stage.counts.succeeded >= stage.counts.active());
+        let slowest = stage.slowest.first().filter(|_| stage.is_past_first_wave());
         let longest_sibling = slowest.map(|slow| slow.task.metrics[Metric::RunTime]);
         (running >= longest_sibling.unwrap_or(0).saturating_mul(TIMES_THE_LONGEST))
             .then_some(Overdue { id: *id, task: *task, running, longest_sibling })

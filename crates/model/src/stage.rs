@@ -107,6 +107,11 @@ impl Stage {
         Some(self.completed.or(self.last_finish)?.saturating_sub(self.started()?).max(0))
     }
 
+    /// Half of the tasks that it has launched have succeeded.
+    pub fn is_past_first_wave(&self) -> bool {
+        self.counts.succeeded >= self.counts.active()
+    }
+
     pub(crate) fn note_launch(&mut self, at: Millis) {
         self.first_launch = Some(self.first_launch.map_or(at, |first| first.min(at)));
     }

@@ -167,7 +167,9 @@ pub(crate) fn chore_in(
         // Whoever waits for a job has the planner's frames below it.
         let thread = holding(words)
             .find(|thread| *chore != Chore::Planning || threads::is_at_work(thread))?;
-        Some((*chore, thread))
+        // Frames above the chore's are those of a file system or a filter that it calls.
+        let is_chore = |frame: &Frame| words.iter().any(|word| frame.method.contains(word));
+        Some((*chore, thread, frames(thread).position(|frame| is_chore(&frame)).unwrap_or(0)))
     });
     let in_own_code = || {
         let own =
@@ -176,9 +178,10 @@ pub(crate) fn chore_in(
             .find(|thread| threads::is_at_work(thread))
             .or_else(|| own().find(|thread| is_main(thread)))
     };
-    let (chore, thread) = in_spark
-        .or_else(|| Some((Chore::OwnCode, in_own_code()?)))
-        .or_else(|| Some((Chore::Python, holding(&["deploy.PythonRunner"]).next()?)))?;
-    let location = frames(thread).filter(Frame::is_users).find_map(|frame| frame.location());
+    let (chore, thread, called) = in_spark
+        .or_else(|| Some((Chore::OwnCode, in_own_code()?, 0)))
+        .or_else(|| Some((Chore::Python, holding(&["deploy.PythonRunner"]).next()?, 0)))?;
+    let location =
+        frames(thread).skip(called).filter(Frame::is_users).find_map(|frame| frame.location());
     Some((chore, location, threads::evidence(log, thread)))
 }

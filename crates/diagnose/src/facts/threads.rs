@@ -132,6 +132,10 @@ pub(crate) fn hottest_frame(run: &Run) -> Option<Draft> {
             || thread.name.starts_with("Executor task launch worker for")
     };
     let has_tasks = all().any(|(_, thread)| is_task(thread));
+    // The rule `driver-samples` reads the captures of a driver, against the run's timeline.
+    if !has_tasks && run.has_event_log() && dumps().all(|(_, dump)| dump.at.is_some()) {
+        return None;
+    }
     let mut samples = BTreeMap::<_, (u64, _)>::new();
     for (log, thread) in
         all().filter(|(_, thread)| if has_tasks { is_task(thread) } else { is_at_work(thread) })

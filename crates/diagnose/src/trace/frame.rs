@@ -17,6 +17,7 @@ const JVM_LIBRARIES: &[&str] = &[
     "com.mongodb.", "org.bson.", "com.datastax.", "org.elasticsearch.", "org.opensearch.", "net.snowflake.", "redis.clients.",
     "io.confluent.", "org.neo4j.", "org.locationtech.", "org.graphframes.", "com.crealytics.", "com.typesafe.", "sparklyr.",
     "org.junit.", "org.scalatest.", "org.springframework.", "org.gradle.", "com.intellij.", "sbt.", "org.slf4j.",
+    "org.jvnet.", "jakarta.", "javassist.", "com.codahale.",
 ];
 const PYTHON_SPARK: &[&str] = &[
     "/pyspark/",

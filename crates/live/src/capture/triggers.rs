@@ -14,6 +14,7 @@ const IDLE_MS: i64 = 20_000;
 /// Of a stage whose tasks are all long, which is no fault in itself.
 const FIRST_WAVE_SAMPLED: usize = 3;
 
+#[derive(Clone)]
 pub(super) struct Trigger {
     pub executor: String,
     /// The same for as long as the matter is.
@@ -81,8 +82,18 @@ fn heavy_writer<'a>(run: &'a Run, monitor: &Monitor) -> Option<(&'a Executor, i6
     written.sort_by_key(|(_, bytes)| *bytes);
     let (executor, bytes) = written.pop()?;
     let (_, peers) = *written.get(written.len() * 95 / 100)?;
-    (bytes >= LEAST_SHUFFLE_BYTES && bytes / TIMES_THE_PEERS > peers)
-        .then_some((executor, bytes, peers))
+    (bytes >= LEAST_SHUFFLE_BYTES
+        && bytes / TIMES_THE_PEERS > peers
+        && is_past_a_first_wave(run, executor))
+    .then_some((executor, bytes, peers))
+}
+
+/// A task may report its bytes only as it ends, so the first to end outdoes every peer. And the
+/// dump of an executor without a task shows nothing.
+fn is_past_a_first_wave(run: &Run, executor: &Executor) -> bool {
+    let own =
+        run.running_tasks.values().filter(|task| run.executor(task.executor).id == executor.id);
+    own.filter_map(|task| run.stages.get(&task.stage)).any(|stage| stage.is_past_first_wave())
 }
 
 #[cfg(test)]
@@ -92,19 +103,29 @@ mod tests {
 
     use super::*;
 
-    /// Constructed: each executor runs one task, and reports these shuffle bytes after five seconds.
-    fn suspects(written: &[i64]) -> Vec<String> {
+    const MIB: i64 = 1 << 20;
+
+    /// Constructed: each executor's first task ends with these shuffle bytes, if it has any. Its
+    /// second then runs, if the stage has more.
+    fn suspects(written: &[Option<i64>], has_more: bool) -> Vec<String> {
         let mut lines = Vec::<Value>::new();
         for (id, bytes) in written.iter().enumerate() {
             let executor = id.to_string();
-            let update =
-                json!({"Name": "internal.metrics.shuffle.write.bytesWritten", "Update": bytes});
+            let task = |event, id| json!({"Event": event, "Stage ID": 0, "Task Info": {"Task ID": id, "Index": id, "Executor ID": executor, "Launch Time": 1000, "Finish Time": 6000}});
             lines.extend([
                 json!({"Event": "SparkListenerExecutorAdded", "Timestamp": 1000, "Executor ID": executor, "Executor Info": {"Total Cores": 1}}),
-                json!({"Event": "SparkListenerTaskStart", "Stage ID": 0, "Task Info": {"Task ID": id, "Executor ID": executor, "Launch Time": 1000}}),
+                task("SparkListenerTaskStart", id),
                 json!({"Event": "SparkwhyDriverLoad", "Timestamp": 6000}),
-                json!({"Event": "SparkListenerExecutorMetricsUpdate", "Executor ID": executor, "Metrics Updated": [{"Task ID": id, "Accumulator Updates": [update]}]}),
+                json!({"Event": "SparkListenerExecutorMetricsUpdate", "Executor ID": executor, "Metrics Updated": [{"Task ID": id, "Accumulator Updates": [{"Name": "internal.metrics.input.recordsRead", "Update": 9}]}]}),
             ]);
+            if let Some(bytes) = bytes {
+                let mut end = task("SparkListenerTaskEnd", id);
+                end["Task End Reason"] = json!({"Reason": "Success"});
+                end["Task Metrics"] =
+                    json!({"Shuffle Write Metrics": {"Shuffle Bytes Written": bytes * MIB}});
+                lines.push(end);
+                lines.extend(has_more.then(|| task("SparkListenerTaskStart", id + written.len())));
+            }
         }
         let (mut feed, mut monitor) = (Feed::new(false), Monitor::default());
         feed.start_part("listener".into());
@@ -115,9 +136,15 @@ mod tests {
 
     #[test]
     fn an_executor_that_writes_three_times_its_peers_is_captured() {
-        const MIB: i64 = 1 << 20;
-        assert_eq!(suspects(&[90 * MIB, 400 * MIB, 100 * MIB]), ["1"]);
-        assert!(suspects(&[90 * MIB, 290 * MIB, 100 * MIB]).is_empty());
-        assert!(suspects(&[0, 9 * MIB, 0]).is_empty() && suspects(&[400 * MIB]).is_empty());
+        assert_eq!(suspects(&[90, 400, 100].map(Some), true), ["1"]);
+        for unremarkable in [&[90, 290, 100].map(Some)[..], &[0, 9, 0].map(Some), &[Some(400)]] {
+            assert!(suspects(unremarkable, true).is_empty(), "{unremarkable:?}");
+        }
+    }
+
+    #[test]
+    fn the_first_to_end_a_task_is_not_captured_nor_one_that_is_done() {
+        assert!(suspects(&[None, Some(400), None], true).is_empty());
+        assert!(suspects(&[90, 400, 100].map(Some), false).is_empty());
     }
 }

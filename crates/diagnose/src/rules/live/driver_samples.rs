@@ -16,7 +16,7 @@ pub(crate) const RULE: Rule = Rule {
     explanation: &[
         "While the executors wait, the thread dumps that `watch` takes of the driver agree on what it does: listing files, \
          committing output, asking the metastore, planning, or the job's own code. A deadlock in them is named at once.",
-        "While the wait lasts, it is a warning from 30 s. The replay leaves of it only what start-up and planning may take.",
+        "While the wait lasts, or no task has ended, it is a warning from 30 s. The replay leaves of it only what start-up and planning may take.",
     ],
     depth: Depth::Structure,
     check: Check::Run(check),
@@ -62,9 +62,14 @@ fn check(facts: &Facts) -> Vec<Draft> {
                 driver: Spells::from_iter([excess(facts, (from, to))]).iter().collect(),
                 ..Change::default()
             });
-        // No replay covers a wait that has not ended.
-        let lasts = facts.run.is_current() && to == facts.run.now() && to - from >= LONG_WAIT_MS;
-        let draft = if lasts { draft.costing(Harm::Stated(Severity::Warning)) } else { draft };
+        // No replay covers a wait that has not ended, or a run in which no task has.
+        let lasts = facts.run.is_current() && to == facts.run.now();
+        let is_unpriced = lasts || facts.run.ended_tasks == 0;
+        let draft = if is_unpriced && to - from >= LONG_WAIT_MS {
+            draft.costing(Harm::Stated(Severity::Warning))
+        } else {
+            draft
+        };
         Some(Draft {
             side: Some(Side::Driver),
             location: location.clone(),
