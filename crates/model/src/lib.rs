@@ -23,7 +23,7 @@ pub use fold::{Budget, Fold};
 pub use job::{Job, JobEnd};
 pub use jvm::{Collection, GcLog, HeapClass, HeapHistogram, Thread, ThreadDump};
 pub use live::{DriverLoad, Live, TaskProgress};
-pub use logs::{LogRecord, LogTime, Mark, Milestones, Process, RecordKind, TextLog};
+pub use logs::{LogRecord, LogTime, Mark, Milestones, Process, PythonStack, RecordKind, TextLog};
 pub use metrics::{Measure, Metric, Metrics, Peak, Peaks};
 pub use run::{Application, Launch, Position, Retired, Run};
 pub use scope::{Extent, Scope};

@@ -28,6 +28,18 @@ pub struct TextLog {
     pub gc: GcLog,
     pub dumps: Vec<ThreadDump>,
     pub histogram: Option<HeapHistogram>,
+    /// The latest, oldest first.
+    pub python_stacks: Vec<PythonStack>,
+}
+
+/// Where one of an executor's Python workers was. It states neither its task nor the time.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct PythonStack {
+    pub line: u64,
+    /// The highest id of a task that the executor had started by then, if its log says.
+    pub after_task: Option<i64>,
+    /// The main thread's `File "…", line 8 in f` lines, innermost first.
+    pub frames: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

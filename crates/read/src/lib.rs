@@ -20,4 +20,4 @@ pub use input::{Discovery, Input, Opener, RemoteFile, Skipped, discover};
 pub use mask::{KnownSecrets, masked};
 pub use progress::Progress;
 pub use submission::{CommandLine, Written};
-pub use text::{TextFile, TextRead, Watchlist};
+pub use text::{PYTHON_STACK_HEADING, TextFile, TextRead, Watchlist};

@@ -36,11 +36,14 @@ pub struct Watch {
     #[arg(long, value_name = "DIR", default_value = "sparkwhy-captures")]
     pub captures: PathBuf,
     /// Take no thread dumps
-    #[arg(long, conflicts_with_all = ["captures", "heap_histograms"])]
+    #[arg(long, conflicts_with_all = ["captures", "heap_histograms", "fetch_logs"])]
     pub no_captures: bool,
     /// Add a heap histogram to each capture, which pauses that JVM for a full collection
     #[arg(long)]
     pub heap_histograms: bool,
+    /// Add the tracebacks of an executor's Python workers to its captures, from its log on the cluster
+    #[arg(long)]
+    pub fetch_logs: bool,
     /// Give the job up after this long without a sign of it [default: 5m, or never for a log]
     #[arg(long, value_name = "TIME", value_parser = length)]
     pub patience: Option<Duration>,

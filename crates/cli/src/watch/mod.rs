@@ -40,6 +40,7 @@ pub fn watch(arguments: &Watch) -> Result<Status> {
     let options = Options {
         captures: (!arguments.no_captures).then(|| arguments.captures.clone()),
         heap_histograms: arguments.heap_histograms,
+        fetch_logs: arguments.fetch_logs,
         ui: arguments.ui.clone(),
         metrics: arguments.metrics,
         webhook: arguments.webhook.clone().or_else(|| variable(WEBHOOK)),

@@ -17,6 +17,7 @@ mod launch;
 mod lint;
 mod output;
 mod public;
+mod python_line;
 mod scope;
 mod signatures;
 mod support;

@@ -10,6 +10,7 @@ mod fetch;
 mod incident;
 mod loss;
 mod memory;
+mod python_line;
 mod python_worker;
 mod reading;
 mod recorded;

@@ -2,6 +2,7 @@
 
 use sparkwhy_report::{Cause, Confidence, Symptom, human};
 
+use super::python_line::{self, PythonLine};
 use crate::draft::Draft;
 use crate::facts::samples::{Samples, Sighting};
 use crate::facts::threads::Doing;
@@ -16,7 +17,7 @@ pub(super) fn unended(stage: &StageFacts, id: i64) -> Option<Draft> {
         stage.reference()
     );
     let draft =
-        in_own_code(&samples, &situation).or_else(|| in_python(stage, &samples, &situation))?;
+        in_own_code(&samples, &situation).or_else(|| in_python(stage, id, &samples, &situation))?;
     // A UI can close a moment after the task's end.
     Some(if run.live.is_polled { Draft { confidence: Confidence::Medium, ..draft } } else { draft })
 }
@@ -63,7 +64,12 @@ fn sighted(
     Draft { location: frame.location(), identity: frame.method.to_owned(), ..draft }
 }
 
-pub(crate) fn in_python(stage: &StageFacts, samples: &Samples, situation: &str) -> Option<Draft> {
+pub(crate) fn in_python(
+    stage: &StageFacts,
+    task: i64,
+    samples: &Samples,
+    situation: &str,
+) -> Option<Draft> {
     let evidence = samples.anywhere().filter(|_| samples.wait_for_python())?.evidence;
     // No task may have ended yet to tie the plan's operators to the stage.
     let of_query = stage.run.sql_of(stage.stage).into_iter().flat_map(|sql| &sql.plan.nodes);
@@ -78,8 +84,11 @@ pub(crate) fn in_python(stage: &StageFacts, samples: &Samples, situation: &str) 
     );
     let draft = Draft::new(Cause::SlowUdf, Symptom::Stalled, Confidence::Medium, summary)
         .or(&[Cause::StuckTask, Cause::SlowSource])
-        .showing([evidence])
-        .advising(["A JVM's dump does not show Python's frames. For the line, run `py-spy dump` on that executor's Python worker."]);
+        .showing([evidence]);
+    let draft = match PythonLine::of(stage.run, task) {
+        Some(line) => line.added_to(draft),
+        None => draft.advising([python_line::how_to_find(stage)]),
+    };
     let described =
         || only.map(|node| human::excerpt(&without_expression_ids(&node.description), 200));
     Some(Draft { operator: operator.or_else(described), ..draft })

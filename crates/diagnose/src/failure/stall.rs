@@ -4,6 +4,7 @@ use sparkwhy_model::{Metric, StageStatus};
 use sparkwhy_report::{Cause, Confidence, Retry, Side, Step, Symptom, Unit, human};
 
 use super::ending::driver_log;
+use super::python_line::PythonLine;
 use super::{Incident, Origin, Standing, loss, memory, sampled};
 use crate::draft::{self, Draft, advice};
 
@@ -229,6 +230,10 @@ fn stuck(facts: &Facts, stage: &StageFacts) -> Option<Draft> {
         None if let Some(waiting) = threads::waiting_task(run) => {
             Draft { confidence: Confidence::High, ..waiting }
         }
+        None if let Some(line) = PythonLine::of(run, *id) => line.added_to(
+            Draft::new(Cause::StuckTask, Symptom::Stalled, Confidence::Medium, summary.clone())
+                .or(&[Cause::SlowUdf, Cause::SlowSource]),
+        ),
         None => {
             let executor = &run.executor(task.executor).id;
             let steps = [format!(

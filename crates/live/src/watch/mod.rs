@@ -13,7 +13,7 @@ use sparkwhy_read::{Feed, Growth};
 use sparkwhy_remote::Driver;
 use sparkwhy_report::{Change, Changed, Judgement, human};
 
-use crate::capture::Capturer;
+use crate::capture::{Capturer, Extras};
 use crate::changes::change;
 use crate::metrics::Exporter;
 use crate::sources::Message;
@@ -41,6 +41,8 @@ pub struct Options {
     /// Where thread dumps are saved. With none, none is taken.
     pub captures: Option<PathBuf>,
     pub heap_histograms: bool,
+    /// Whether a capture may fetch its executor's log, for the tracebacks of its Python workers.
+    pub fetch_logs: bool,
     /// The driver's UI, where the listener's word for it does not serve.
     pub ui: Option<String>,
     pub metrics: Option<SocketAddr>,
@@ -89,8 +91,16 @@ fn follow(
     config: &Config,
     audience: &mut dyn Audience,
 ) -> Result<Watched, Error> {
-    let Options { captures, heap_histograms, mut ui, metrics, webhook, mut patience, gate } =
-        options;
+    let Options {
+        captures,
+        heap_histograms,
+        fetch_logs,
+        mut ui,
+        metrics,
+        webhook,
+        mut patience,
+        gate,
+    } = options;
     let (inbox, messages) = sync_channel(MESSAGES_QUEUED);
     let mut feed = Feed::new(matches!(source, Source::Driver(_)));
     match &source {
@@ -106,11 +116,12 @@ fn follow(
     let webhook = webhook.map(|url| Webhook::start(&url, inbox.clone())).transpose()?;
     let (exporter, address) = metrics.map(Exporter::start).transpose()?.unzip();
     source.start(patience, inbox.clone())?;
+    let extras = Extras { heap_histograms, python_tracebacks: fetch_logs };
     let mut watch = Watch {
         feed,
         monitor: Monitor::default(),
         outlets: Outlets { audience, webhook },
-        capturer: captures.map(|folder| Capturer::new(folder, heap_histograms, inbox)),
+        capturer: captures.map(|folder| Capturer::new(folder, extras, inbox)),
         exporter,
         ui,
         sender: None,
@@ -241,7 +252,10 @@ impl Watch<'_> {
             Some(gate) => judge_so_far(&gate.baseline, run, gate.window, self.config),
             None => (diagnose(run, self.config), None),
         };
-        self.monitor.look_with(run, report).into_iter().for_each(|change| self.outlets.tell(change));
+        self.monitor
+            .look_with(run, report)
+            .into_iter()
+            .for_each(|change| self.outlets.tell(change));
         self.outlets.audience.show(&self.monitor.status);
         self.exporter.iter().for_each(|exporter| exporter.publish(run, &self.monitor.status));
         let named = || Driver::address_at(run.live.driver.as_ref()?.ui_url.as_ref()?, self.sender?);

@@ -7,6 +7,7 @@ mod histogram;
 mod json;
 mod milestones;
 mod pod;
+mod python_stacks;
 mod records;
 mod scanner;
 mod tidy;
@@ -18,6 +19,7 @@ use crate::chunks::Chunks;
 use crate::error::Excess;
 use crate::input::Part;
 use crate::{Progress, ReadError, codec};
+pub use python_stacks::PYTHON_STACK_HEADING;
 use scanner::Scanner;
 
 const CHUNK_BYTES: usize = 256 << 10;

@@ -7,6 +7,7 @@ use super::gc::GcParser;
 use super::header::{self, Header};
 use super::milestones::{self, Phrase};
 use super::pod::Pod;
+use super::python_stacks::PythonStacks;
 use super::records::Records;
 use super::{Watchlist, histogram, json, tidy};
 use crate::mask;
@@ -40,6 +41,7 @@ struct Section {
     records: Records,
     gc: GcParser,
     dumps: Dumps,
+    python_stacks: PythonStacks,
     pod: Option<Pod>,
 }
 
@@ -207,6 +209,9 @@ impl<'a> Scanner<'a> {
             (self.section.log.process, self.section.announced) = (process, true);
             self.section.log.recognised = true;
         }
+        if phrase == Phrase::TaskStart {
+            self.section.python_stacks.note_task(rest);
+        }
         let Section { log, stage, .. } = &mut self.section;
         milestones::note(log, stage, phrase, rest, || Self::mark(self.line, &self.stamp));
         Some(phrase)
@@ -233,6 +238,7 @@ impl<'a> Scanner<'a> {
             || self.skipping
             || text.trim().is_empty()
             || self.section.dumps.add(text, number)
+            || self.section.python_stacks.add(text, number)
         {
             return;
         }
@@ -321,13 +327,16 @@ impl<'a> Scanner<'a> {
 
     fn finish_section(&mut self) {
         self.end_pod();
-        let Section { mut log, mut records, gc, dumps, .. } = std::mem::take(&mut self.section);
+        let Section { mut log, mut records, gc, dumps, python_stacks, .. } =
+            std::mem::take(&mut self.section);
         log.records.extend(records.finish());
         (log.gc, log.dumps, log.dropped_records) = (gc.finish(), dumps.finish(), records.dropped);
+        log.python_stacks = python_stacks.finish();
         log.milestones.end = Self::mark(self.line, &std::mem::take(&mut self.stamp));
         log.recognised |= records.saw_trace
             || log.gc != Default::default()
             || !log.dumps.is_empty()
+            || !log.python_stacks.is_empty()
             || log.histogram.is_some();
         log.application = log.application.or_else(|| milestones::application_in(self.path));
         log.source = source_name(self.path).to_owned();

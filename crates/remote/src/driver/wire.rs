@@ -84,6 +84,7 @@ pub(super) struct Executor {
     memory_used: i64,
     memory_metrics: BTreeMap<String, i64>,
     peak_memory_metrics: BTreeMap<String, i64>,
+    executor_logs: BTreeMap<String, String>,
     pub add_time: Time,
     pub remove_time: Option<Time>,
     pub remove_reason: Option<String>,
@@ -98,7 +99,7 @@ impl Executor {
             host: host.into(),
             cores: self.total_cores,
             resource_profile: 0,
-            log_url: None,
+            log_url: self.executor_logs.get("stderr").cloned(),
             at,
         };
         let memory = BlockManagerAdded {

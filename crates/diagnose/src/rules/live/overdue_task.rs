@@ -116,7 +116,10 @@ fn explain(stage: &StageFacts, overdue: &Overdue, samples: &Samples) -> Option<D
     let may_wait = !has_siblings && overdue.running < FIRST_WAIT_MS;
     let is_udf = samples.mention("sql.execution.python");
     let draft = sampled::in_own_code(samples, &situation)
-        .or_else(|| sampled::in_python(stage, samples, &situation).filter(|_| is_udf || !may_wait))
+        .or_else(|| {
+            sampled::in_python(stage, overdue.id, samples, &situation)
+                .filter(|_| is_udf || !may_wait)
+        })
         .or_else(|| {
             sampled::in_a_library(samples, &situation)
                 .filter(|_| is_still && !samples.wait_for_python())
