@@ -31,6 +31,10 @@ def listening(jar, port, scheme="http", **conf):
     } | conf
 
 
+def of_rule(rule):
+    return lambda line: line["finding"]["rule"] == rule
+
+
 def start_prometheus(lab, target):
     settings, address = lab.folder / "prometheus.yml", f"127.0.0.1:{free_port()}"
     scraping = {"job_name": "sparkwhy", "static_configs": [{"targets": [target]}]}
@@ -126,17 +130,32 @@ def test_a_deadlock_is_named_over_tls_and_alerts_prometheus_and_a_webhook(jar, s
         assert not re.search(f"{TOKEN}|{PASSWORD}", watch.output.read_text() + page)
 
 
-def test_a_busy_driver_and_a_spinning_udf_are_named_by_rest_alone():
+def test_a_heavy_writer_the_drivers_chores_and_a_spinning_udf_are_found_by_rest_alone():
     with lab_of("4.3.0") as lab:
-        driver = lab.submit("Troubles.java", "pause", "spin")
+        driver = lab.submit("Troubles.java", "lopsided", "pause", "list", "plan", "spin")
         watch = lab.watch_ui("--heap-histograms")
-        pause = watch.first("finding")["finding"]
+        writer = watch.first("capture", lambda line: "of shuffle" in line["text"])
+        assert "Troubles.attach" in (lab.folder / writer["file"]).read_text()
+
+        pause = watch.first("finding", of_rule("driver-samples"))["finding"]
         assert (pause["cause"], pause["location"]) == (
             "driver-bound",
             marked("Troubles.java", "pause"),
         )
 
-        (lab.folder / "go").touch()
+        # A new watch samples the idle driver at once, where the first would wait its turn.
+        for step, cause, doing in [
+            ("list", "slow-listing", "listing files"),
+            ("plan", "driver-bound", "planning a query"),
+        ]:
+            lab.end_step()
+            newcomer = lab.watch_ui("--captures", step)
+            chore = newcomer.first("finding", of_rule("driver-samples"))["finding"]
+            assert (chore["cause"], chore["location"]) == (cause, marked("Troubles.java", step))
+            assert doing in chore["summary"]
+            newcomer.process.kill()
+
+        lab.end_step()
         raised = watch.first("finding", lambda line: line["finding"]["side"] == "executor")
         assert raised["finding"]["cause"] == "slow-udf"
         assert raised["finding"]["location"] == marked("Troubles.java", "spin")
@@ -148,17 +167,26 @@ def test_a_busy_driver_and_a_spinning_udf_are_named_by_rest_alone():
         )
 
         watch.process.send_signal(signal.SIGINT)
-        assert watch.diagnosis()["findings"][0]["cause"] == "slow-udf"
+        report = watch.diagnosis()
+        assert raised["finding"]["fingerprint"] in [
+            one["fingerprint"] for one in report["findings"]
+        ]
+        longest = report["longest_stages"][0]
+        assert longest["id"] == raised["finding"]["stages"][0]["id"]
+        assert longest["duration_ms"] >= 15_000
 
 
-def test_a_spinning_python_function_is_named_with_its_action(jar):
+def test_a_release_that_spins_in_python_is_named_and_rolled_back_once(jar, cli):
     with lab_of("3.5.10") as lab:
-        port = free_port()
-        watch = lab.watch("--listen", port)
-        lab.submit(
-            "spinning_udf.py",
-            **listening(jar, port, **{"spark.extraListeners": "sparkwhy.Listener"}),
+        port, baseline = free_port(), lab.folder / "baseline.toml"
+        baseline.write_text(
+            cli.run("baseline", *(LAB / "reruns/store-revenue").glob("run-*")).stdout
         )
+        watch = lab.watch("--listen", port)
+        conf = {"spark.extraListeners": "sparkwhy.Listener", "spark.app.name": "store-revenue"}
+        driver = lab.submit("spinning_udf.py", **listening(jar, port, **conf))
+        rollback = 'echo "$SPARKWHY_REASON" >> undone'
+        gate = lab.watch_ui("--baseline", baseline, "--rollback", rollback, "--no-captures")
         raised = watch.first("finding")
         finding = raised["finding"]
         assert (finding["cause"], finding["location"]) == (
@@ -166,7 +194,37 @@ def test_a_spinning_python_function_is_named_with_its_action(jar):
             marked("spinning_udf.py", "action"),
         )
         assert "steps_to_one" in finding["operator"]
+        assert "tracebackDump" not in str(finding["fix"]), "Spark 3.5 has no such setting"
         assert watch.seconds_to(raised) < 30
+
+        assert gate.diagnosis(status=1)["application"]["outcome"] == "incomplete"
+        judgement = gate.first("gate")["judgement"]
+        assert judgement["reason"].startswith("Run time is")
+        assert judgement["rollback_succeeded"]
+        assert (lab.folder / "undone").read_text() == judgement["reason"] + "\n"
+        assert driver.poll() is None
+
+
+def test_the_line_inside_a_python_function_is_named_from_the_executors_log(cli):
+    with lab_of("4.3.0") as lab:
+        conf = {
+            "spark.python.worker.tracebackDumpIntervalSeconds": "2",
+            # Importing Arrow makes every first task long, and so the stuck one late to stand out.
+            "spark.sql.execution.pythonUDF.arrow.enabled": "false",
+        }
+        driver = lab.submit("spinning_udf.py", **conf)
+        watch = lab.watch_ui("--fetch-logs")
+        raised = watch.first("finding", of_rule("overdue-task"))
+        finding, loop = raised["finding"], marked("spinning_udf.py", "loop")
+        in_the_loop = (loop, loop | {"line": loop["line"] + 1})
+        assert (finding["cause"], finding["location"] in in_the_loop) == ("slow-udf", True)
+        assert "steps_to_one" in finding["summary"]
+        assert watch.seconds_to(raised) < 30
+
+        driver.terminate()
+        driver.wait(PATIENCE)
+        for evidence in (lab.folder / "sparkwhy-captures", "--fetch-logs"):
+            assert cli.report(lab.event_log(), evidence)["findings"][0]["location"] in in_the_loop
 
 
 def test_a_healthy_job_raises_nothing_and_every_source_ends_as_diagnose_does(jar, cli):
@@ -223,7 +281,7 @@ def test_a_frozen_executor_falls_below_60_and_a_lost_receiver_does_no_harm(jar):
         send(signal.SIGCONT, frozen)
 
         second.process.send_signal(signal.SIGSTOP)
-        (lab.folder / "go").touch()
+        lab.end_step()
         assert driver.wait(PATIENCE) == 0
 
 

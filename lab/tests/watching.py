@@ -66,8 +66,8 @@ class Watch:
     def alerts(self):
         return [line["text"] for line in self.lines() if line.get("alert")]
 
-    def diagnosis(self):
-        assert self.process.wait(PATIENCE) == 0, self.output.read_text()[-2000:]
+    def diagnosis(self, status=0):
+        assert self.process.wait(PATIENCE) == status, self.output.read_text()[-2000:]
         return self.lines()[-1]
 
     def seconds_to(self, line):
@@ -113,6 +113,11 @@ class Lab:
 
         assert wait_until(is_up, PATIENCE), (self.folder / "driver.log").read_text()
         return self.watch(f"{self.ui}/stages/", *arguments)
+
+    def end_step(self):
+        """Of `Troubles.java`, which takes the file away as it goes on."""
+        (self.folder / "go").touch()
+        assert wait_until(lambda: not (self.folder / "go").exists(), PATIENCE)
 
     def event_log(self):
         assert wait_until(lambda: any(self.folder.glob("events/*")), PATIENCE)
