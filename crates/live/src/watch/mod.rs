@@ -8,12 +8,12 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::{Duration, Instant};
 
-use sparkwhy_diagnose::{Config, Profile, Window};
+use sparkwhy_diagnose::{Config, Profile, Window, diagnose, judge_so_far};
 use sparkwhy_read::{Feed, Growth};
 use sparkwhy_remote::Driver;
 use sparkwhy_report::{Change, Changed, Judgement, human};
 
-use crate::capture::Capturer;
+use crate::capture::{Capturer, Extras};
 use crate::changes::change;
 use crate::metrics::Exporter;
 use crate::sources::Message;
@@ -41,6 +41,8 @@ pub struct Options {
     /// Where thread dumps are saved. With none, none is taken.
     pub captures: Option<PathBuf>,
     pub heap_histograms: bool,
+    /// Whether a capture may fetch its executor's log, for the tracebacks of its Python workers.
+    pub fetch_logs: bool,
     /// The driver's UI, where the listener's word for it does not serve.
     pub ui: Option<String>,
     pub metrics: Option<SocketAddr>,
@@ -89,8 +91,16 @@ fn follow(
     config: &Config,
     audience: &mut dyn Audience,
 ) -> Result<Watched, Error> {
-    let Options { captures, heap_histograms, mut ui, metrics, webhook, mut patience, gate } =
-        options;
+    let Options {
+        captures,
+        heap_histograms,
+        fetch_logs,
+        mut ui,
+        metrics,
+        webhook,
+        mut patience,
+        gate,
+    } = options;
     let (inbox, messages) = sync_channel(MESSAGES_QUEUED);
     let mut feed = Feed::new(matches!(source, Source::Driver(_)));
     match &source {
@@ -108,11 +118,12 @@ fn follow(
     let webhook = webhook.map(|url| Webhook::start(&url, complain)).transpose()?;
     let (exporter, address) = metrics.map(Exporter::start).transpose()?.unzip();
     source.start(patience, inbox.clone())?;
+    let extras = Extras { heap_histograms, python_tracebacks: fetch_logs };
     let mut watch = Watch {
         feed,
         monitor: Monitor::default(),
         outlets: Outlets { audience, webhook },
-        capturer: captures.map(|folder| Capturer::new(folder, heap_histograms, inbox)),
+        capturer: captures.map(|folder| Capturer::new(folder, extras, inbox)),
         exporter,
         ui,
         sender: None,
@@ -239,8 +250,12 @@ impl Watch<'_> {
     /// Returns the gate's judgement if it trips.
     fn look(&mut self) -> Option<Judgement> {
         let run = self.feed.run();
+        let (report, judgement) = match self.gate {
+            Some(gate) => judge_so_far(&gate.baseline, run, gate.window, self.config),
+            None => (diagnose(run, self.config), None),
+        };
         self.monitor
-            .look(run, self.config)
+            .look_with(run, report)
             .into_iter()
             .for_each(|change| self.outlets.tell(change));
         self.outlets.audience.show(&self.monitor.status);
@@ -251,7 +266,6 @@ impl Watch<'_> {
         {
             capturer.start_what_is_due(&ui, run, &self.monitor);
         }
-        let gate = self.gate?;
-        sparkwhy_diagnose::judge_so_far(&gate.baseline, run, gate.window, self.config)
+        judgement
     }
 }
