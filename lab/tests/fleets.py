@@ -26,7 +26,11 @@ def drop(folder, recording, number, *described, **more):
 
 
 def rows(store, table, options=None):
-    return DeltaTable(f"{store}/{table}", storage_options=options).to_pyarrow_table().to_pylist()
+    return (
+        DeltaTable(f"{store}/{table}", storage_options=options)
+        .to_pyarrow_table(engine="datafusion")
+        .to_pylist()
+    )
 
 
 def assert_whole_and_single(store, applications, example, options=None):

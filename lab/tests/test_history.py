@@ -62,9 +62,7 @@ def test_killing_it_at_random_points_loses_and_duplicates_nothing(cli, tmp_path)
     example = cli.report(log)
     assert_whole_and_single(store, applications, example)
     orphans = len(rows(store, "stages")) // example["application"]["stages"] - KILLS
-    print(
-        f"{cut_short} kills came before the run's commit, and orphaned {orphans} sets of rows"
-    )
+    print(f"{cut_short} kills came before the run's commit, and orphaned {orphans} sets of rows")
     # Otherwise the kills missed the gap between the tables' commits.
     assert orphans > 0
     assert "OPTIMIZE" in operations(store / "stages")

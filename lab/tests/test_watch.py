@@ -4,17 +4,24 @@ import json
 import re
 import signal
 import subprocess
-import urllib.parse
 
 import pytest
-from watching import PATIENCE, build_listener, free_port, get, lab_of, marked
+from watching import (
+    MONITORING,
+    PATIENCE,
+    PROMETHEUS,
+    build_listener,
+    free_port,
+    get,
+    lab_of,
+    listening,
+    marked,
+    start_prometheus,
+)
 
 from sparklab.job import LAB
 from sparklab.processes import send, wait_until
-from sparklab.releases import cache_folder
 
-MONITORING = LAB.parent / "monitoring"
-PROMETHEUS = cache_folder() / "prometheus/usr/bin"
 TOKEN, PASSWORD = "listener-token-4471", "warehouse-pass-9902"
 
 
@@ -23,37 +30,8 @@ def jar():
     return build_listener()
 
 
-def listening(jar, port, scheme="http", **conf):
-    return {
-        "spark.jars": jar,
-        "spark.driver.extraClassPath": jar,
-        "spark.sparkwhy.url": f"{scheme}://127.0.0.1:{port}",
-    } | conf
-
-
 def of_rule(rule):
     return lambda line: line["finding"]["rule"] == rule
-
-
-def start_prometheus(lab, target):
-    settings, address = lab.folder / "prometheus.yml", f"127.0.0.1:{free_port()}"
-    scraping = {"job_name": "sparkwhy", "static_configs": [{"targets": [target]}]}
-    often = {"scrape_interval": "1s", "evaluation_interval": "1s"}
-    rules = [str(MONITORING / "alerts.yml")]
-    settings.write_text(
-        json.dumps({"global": often, "rule_files": rules, "scrape_configs": [scraping]})
-    )
-    flags = [
-        f"--config.file={settings}",
-        f"--web.listen-address={address}",
-        "--storage.tsdb.path=tsdb",
-    ]
-    lab.launcher.start_server(
-        [PROMETHEUS / "prometheus", *flags], lab.folder / "prometheus.log", "Server is ready"
-    )
-    return lambda query: json.loads(
-        get(f"http://{address}/api/v1/query?query={urllib.parse.quote(query)}")
-    )["data"]["result"]
 
 
 def make_certificate(folder):
@@ -64,17 +42,12 @@ def make_certificate(folder):
     return certificate, key
 
 
-def test_a_deadlock_is_named_over_tls_and_alerts_prometheus_and_a_webhook(jar, serve, cli):
-    posts = []
-
-    def take(request):
-        posts.append(json.loads(request.rfile.read(int(request.headers["Content-Length"]))))
-        request.reply(200)
-
+def test_a_deadlock_is_named_over_tls_and_alerts_prometheus_and_a_webhook(jar, webhook, cli):
+    hook, posts = webhook
     with lab_of("3.5.10") as lab:
         port, metrics = free_port(), f"127.0.0.1:{free_port()}"
         certificate, key = make_certificate(lab.folder)
-        outlets = ["--metrics", metrics, "--webhook", f"http://{serve(take)}/hook"]
+        outlets = ["--metrics", metrics, "--webhook", hook]
         watch = lab.watch(
             "--listen",
             port,

@@ -6,6 +6,7 @@ import os
 import re
 import socket
 import subprocess
+import urllib.parse
 import urllib.request
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,12 +15,14 @@ from sparklab.binary import SPARKWHY
 from sparklab.cluster import start_cluster
 from sparklab.job import LAB, Job
 from sparklab.processes import wait_until
-from sparklab.releases import VERSIONS, spark_home
+from sparklab.releases import VERSIONS, cache_folder, spark_home
 from sparklab.submit import job_command
 from sparklab.workspace import workspace
 
 LIVE = LAB / "live"
 LISTENER = LAB.parent / "listener"
+MONITORING = LAB.parent / "monitoring"
+PROMETHEUS = cache_folder() / "prometheus/usr/bin"
 PATIENCE = 90
 
 
@@ -42,6 +45,35 @@ def marked(file, mark):
 def build_listener():
     environment = os.environ | {"SPARK_HOME": str(spark_home(VERSIONS[0]))}
     return subprocess.check_output([LISTENER / "build.sh"], env=environment, text=True).strip()
+
+
+def listening(jar, port, scheme="http", **conf):
+    return {
+        "spark.jars": jar,
+        "spark.driver.extraClassPath": jar,
+        "spark.sparkwhy.url": f"{scheme}://127.0.0.1:{port}",
+    } | conf
+
+
+def start_prometheus(lab, target):
+    settings, address = lab.folder / "prometheus.yml", f"127.0.0.1:{free_port()}"
+    scraping = {"job_name": "sparkwhy", "static_configs": [{"targets": [target]}]}
+    often = {"scrape_interval": "1s", "evaluation_interval": "1s"}
+    rules = [str(MONITORING / "alerts.yml")]
+    settings.write_text(
+        json.dumps({"global": often, "rule_files": rules, "scrape_configs": [scraping]})
+    )
+    flags = [
+        f"--config.file={settings}",
+        f"--web.listen-address={address}",
+        "--storage.tsdb.path=tsdb",
+    ]
+    lab.launcher.start_server(
+        [PROMETHEUS / "prometheus", *flags], lab.folder / "prometheus.log", "Server is ready"
+    )
+    return lambda query: json.loads(
+        get(f"http://{address}/api/v1/query?query={urllib.parse.quote(query)}")
+    )["data"]["result"]
 
 
 class Watch:

@@ -38,10 +38,6 @@ impl Profiled {
         profile.queries.iter_mut().zip(queries).for_each(|(query, first)| query.first = first);
         let findings = report.findings.iter().filter(|finding| finding.severity > Severity::Info);
         let findings = findings.map(KnownFinding::from).collect();
-        Ok(Self {
-            profile: Profile { is_stream, is_shared, findings, ..profile },
-            report,
-            is_running: false,
-        })
+        Ok(Self { profile: Profile { is_stream, is_shared, findings, ..profile }, report })
     }
 }

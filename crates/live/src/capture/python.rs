@@ -2,7 +2,7 @@
 
 use sparkwhy_model::{Executor, Run};
 use sparkwhy_read::{Input, PYTHON_STACK_HEADING, Progress, ReadError, Watchlist, discover};
-use sparkwhy_remote::{Fetched, fetch_logs};
+use sparkwhy_remote::{Fetched, Reach, fetch_logs};
 
 /// What it takes to find one executor's log.
 pub(super) struct ExecutorLog {
@@ -19,7 +19,8 @@ impl ExecutorLog {
 
     /// Nothing else of the log is kept, since each capture would repeat its errors.
     pub fn tracebacks(&self) -> Result<String, String> {
-        let Fetched { files, problems } = fetch_logs(&self.run, false, &[&self.executor]);
+        let Fetched { files, problems } =
+            fetch_logs(&self.run, false, &[&self.executor], Reach::Anywhere);
         if !problems.is_empty() {
             return Err(problems.join(" "));
         }
