@@ -78,6 +78,6 @@ class Server:
         page = self.ask("/metrics")[1].decode()
         return sum(map(float, re.findall(rf"(?m)^sparkwhy_server_{name}(?:{{.*}})? (\S+)$", page)))
 
-    def await_metric(self, name: str, least: float, seconds: float = PATIENCE_SECONDS) -> None:
+    def await_metric(self, name: str, least: float, seconds: float = 60) -> None:
         if not wait_until(lambda: self.metric(name) >= least, seconds):
             raise RuntimeError(f"{name} is {self.metric(name)}:\n{self.log.read_text()[-2000:]}")

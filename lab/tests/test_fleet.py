@@ -272,7 +272,9 @@ def nightly(folder, days):
 
 def on_one_slow_host(folder, hours_ago):
     for number in range(6):
-        drop(folder, "one-host-lacks-fast-library", 200 + number, f"job-{number % 3}", hours_ago)
+        log = copy_of("one-host-lacks-fast-library", 200 + number, f"scan-{number % 3}", hours_ago)
+        # All recordings share the lab's hosts, which are not slow in the others.
+        (folder / application_id(200 + number)).write_bytes(log.replace(b"127.0.0.", b"node-"))
 
 
 def test_a_regression_and_a_slow_host_are_told_once(tmp_path, webhook):

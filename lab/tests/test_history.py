@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import random
 import subprocess
 import time
@@ -171,6 +172,25 @@ def test_tables_are_partitioned_checkpointed_and_trimmed_only_when_asked(tmp_pat
     assert application_id(0) not in {row["application_id"] for row in rows(store, "stages")}
 
 
+def test_a_standbys_vacuum_keeps_what_another_server_wrote(cli, tmp_path):
+    upkeep = ["--store", "store", "--compact-after", "2s", "--vacuum-after", "1h"]
+    with Server(tmp_path, *upkeep) as one, Server(tmp_path, *upkeep) as other:
+        with Server(tmp_path, "--store", "store") as writer:
+            for number in range(6):
+                assert writer.ask("/api/upload", copy_of(JOB, number))[0] == 200
+        orphan = next(tmp_path.glob("store/findings/*/start_hour=*")) / "orphan.parquet"
+        orphan.touch()
+        for file in tmp_path.glob("store/*/*/*/*.parquet"):
+            os.utime(file, (time.time() - 7200,) * 2)
+        assert wait_until(
+            lambda: not orphan.exists() and "OPTIMIZE" in operations(tmp_path / "store/findings"),
+            30,
+        )
+        assert one.metric("problems") + other.metric("problems") == 0
+    example = cli.report(drop(tmp_path / "logs", JOB, 0))
+    assert_whole_and_single(tmp_path / "store", map(application_id, range(6)), example)
+
+
 def test_the_saved_index_may_be_stale_or_damaged(tmp_path):
     for number in range(205):
         drop(tmp_path / "logs", "sql-syntax", number, hours_ago=number + 48)
@@ -226,7 +246,12 @@ def test_a_tables_history_times_its_job(tmp_path):
         }
         at = int(time.time() * 1000) - (20 - day) * 24 * HOUR_MS
         commit = {
-            "commitInfo": {"timestamp": at, "operation": "MERGE", "operationMetrics": metrics}
+            "commitInfo": {
+                "timestamp": at,
+                "operation": "MERGE",
+                "job": {"jobName": f"load-2026-12-{day + 1:02}"},
+                "operationMetrics": metrics,
+            }
         }
         (sales / f"_delta_log/{day:020}.json").write_text(
             json.dumps(commit, separators=(",", ":")) + "\n"
@@ -235,6 +260,7 @@ def test_a_tables_history_times_its_job(tmp_path):
         server.await_metric("runs", 21)
         [real] = server.get("trends", job=f"MERGE of {orders}")["runs"]
         assert real["duration_ms"] == merged["execution_time_ms"]
-        [shift] = server.get("trends", job=f"MERGE of {sales}")["shifts"]
-        assert (shift["first"]["application_id"], shift["is_regression"]) == (f"{sales}@14", True)
-        assert server.ask(f"/run?jobId={sales}@14")[0] == 200
+        [shift] = server.get("trends", job=f"MERGE of {sales} by load-*")["shifts"]
+        assert shift["is_regression"]
+        assert shift["first"]["application_id"].startswith(f"{sales}@14-")
+        assert server.ask(f"/run?jobId={shift['first']['application_id']}")[0] == 200

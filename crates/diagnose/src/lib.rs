@@ -45,6 +45,7 @@ pub use gate::{
     BaselineError, Refusal, Tolerances, Window, baseline, judge, judge_so_far, parse_length,
     parse_moment,
 };
+pub use history::job_pattern;
 pub use lint::{Target, lint, lint_run};
 pub use pace::{Pace, paces};
 pub use profile::{Profile, Profiled, median};

@@ -1,6 +1,6 @@
 //! Adds the text logs that a run's event log points to.
 
-use sparkwhy_model::{Process, Run};
+use sparkwhy_model::{Process, Run, TextLog};
 use sparkwhy_read::{Input, Progress};
 use sparkwhy_remote::{Fetched, Reach};
 use sparkwhy_report::Outcome;
@@ -40,7 +40,10 @@ impl Fetch<'_> {
             }
             _ => return,
         };
-        let lacks = |process: Process| !run.logs.iter().any(|log| log.process == process);
+        // A thread dump is of a process, and is not its log.
+        let is_a_log = |log: &TextLog| log.dumps.is_empty() || log.milestones.started.is_some();
+        let lacks =
+            |process: Process| !run.logs.iter().any(|log| log.process == process && is_a_log(log));
         let mut suspects = sparkwhy_diagnose::suspects(run);
         suspects.retain(|executor| lacks(Process::Executor(Some(executor.id.to_string()))));
         let Fetched { files, problems } =

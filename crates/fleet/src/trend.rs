@@ -6,6 +6,7 @@ use sparkwhy_diagnose::median;
 use sparkwhy_report::{Comparison, Indicator, Move, Outcome, Point, RunSummary, Shift, Trend};
 
 use crate::calendar::Calendar;
+use crate::chance::LEAST_CHANGE;
 use crate::indicators::{in_words, is_a_cost, scale};
 use crate::steps::{FEWEST_BEFORE, Step, WIDEST, WINDOWS, steps};
 
@@ -21,7 +22,7 @@ pub fn trend(job: &str, all: &[&RunSummary]) -> Trend {
     let listed = all[all.len().saturating_sub(RUNS_LISTED)..].iter().map(|run| Point::from(*run));
     let mut trend = Trend { job: job.into(), runs: listed.collect(), ..Trend::default() };
     let is_whole = |run: &&RunSummary| {
-        run.is_recurring && run.outcome == Some(Outcome::Succeeded) && run.duration_ms.is_some()
+        run.is_comparable && run.outcome == Some(Outcome::Succeeded) && run.duration_ms.is_some()
     };
     let mut runs: Vec<_> = all.iter().copied().filter(is_whole).collect();
     // A run known from text logs alone has no figures to hold against the others'.
@@ -29,8 +30,8 @@ pub fn trend(job: &str, all: &[&RunSummary]) -> Trend {
         runs.retain(|run| run.has_events);
     }
     let fewest = FEWEST_BEFORE + WINDOWS[0];
-    if !all.iter().any(|run| run.is_recurring) {
-        trend.not_checked = Some("These runs are streams or sessions, or have a name that many jobs have. Set spark.sparkwhy.job to tell a batch job's runs apart.".into());
+    if !all.iter().any(|run| run.is_comparable) {
+        trend.not_checked = Some("These runs are streams or sessions, have a name that many jobs have, or lost events. Set spark.sparkwhy.job to tell a batch job's runs apart.".into());
     } else if runs.len() < fewest {
         trend.not_checked =
             Some(format!("Shifts are looked for once {fewest} runs have ended without failing."));
@@ -63,7 +64,18 @@ fn shifts(job: &str, runs: &[&RunSummary], mut found: Vec<(Indicator, Step)>) ->
     for place in 0..shifts.len() {
         let own = shifts[place].moves[0];
         let later = shifts[place + 1..].iter().flat_map(|shift| &shift.moves);
-        let latest = later.rev().find(|other| other.indicator == own.indicator);
+        let latest = later.rev().find(|other| other.indicator == own.indicator).copied();
+        // The end of a holiday, or of a spell of empty input, is no regression.
+        let first =
+            |shift: &Shift| runs.partition_point(|run| run.started_at < shift.first.started_at);
+        let recent = shifts[..place]
+            .iter()
+            .filter(|earlier| first(&shifts[place]) - first(earlier) <= WIDEST);
+        let dip = recent
+            .flat_map(|earlier| &earlier.moves)
+            .find(|other| other.indicator == own.indicator);
+        let is_a_return = dip.is_some_and(|other| own.after <= other.before * LEAST_CHANGE.exp());
+        shifts[place].is_regression &= !is_a_return;
         shifts[place].holds =
             latest.is_none_or(|now| (now.after - own.before) / (own.after - own.before) > 0.5);
     }

@@ -101,6 +101,22 @@ fn a_regression_is_news_once_and_holds_until_it_is_undone() {
 }
 
 #[test]
+fn the_end_of_a_dip_is_no_regression_and_the_loss_of_a_lasting_gain_is() {
+    for (end, is_regression) in [(25, false), (60, true)] {
+        let runs =
+            history(
+                4,
+                end + 8,
+                DAY,
+                0.05,
+                |place, _| if (20..end).contains(&place) { 0.3 } else { 1.0 },
+            );
+        let found = trend_of(&runs);
+        assert_eq!((places(&found), found.shifts[1].is_regression), (vec![20, end], is_regression));
+    }
+}
+
+#[test]
 fn failed_runs_and_sessions_set_no_level_and_a_stage_metric_shifts_alone() {
     let mut runs = history(2, 40, DAY, 0.05, |place, _| if place < 20 { 1.0 } else { 0.1 });
     runs[20..].iter_mut().for_each(|run| run.outcome = Some(Outcome::Failed));
@@ -111,7 +127,7 @@ fn failed_runs_and_sessions_set_no_level_and_a_stage_metric_shifts_alone() {
     assert_eq!((shift.moves[0].indicator, shift.is_regression), (Indicator::Spill, false));
     assert_eq!(shift.summary, "Spill went from 0 B to 5.0 GiB.");
 
-    runs.iter_mut().for_each(|run| run.is_recurring = false);
+    runs.iter_mut().for_each(|run| run.is_comparable = false);
     assert!(trend_of(&runs).not_checked.unwrap().contains("spark.sparkwhy.job"));
 }
 

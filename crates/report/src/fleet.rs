@@ -82,7 +82,7 @@ pub struct Shift {
     pub job: String,
     /// The first run at the new level.
     pub first: Point,
-    /// Duration or cost rose.
+    /// Duration or cost rose, and not merely back from a short dip.
     pub is_regression: bool,
     /// No later shift has undone its first move.
     pub holds: bool,

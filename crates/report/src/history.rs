@@ -27,8 +27,8 @@ pub struct RunSummary {
     pub revision: i64,
     /// Its tag, or its name with `*` for dates and ids.
     pub job: String,
-    /// False for a stream, a session, or a name that many jobs have.
-    pub is_recurring: bool,
+    /// False for a stream, a session, a name that many jobs have, or a run of which a part was lost.
+    pub is_comparable: bool,
     pub name: Option<String>,
     pub user: Option<String>,
     pub spark_version: Option<String>,
@@ -164,7 +164,7 @@ impl RunSummary {
             attempt: String::new(),
             revision: 0,
             job: String::new(),
-            is_recurring: true,
+            is_comparable: true,
             name: None,
             user: None,
             spark_version: None,

@@ -1,5 +1,6 @@
 //! Keeps each job's shifts and the slow hosts up with the store, and raises their alerts.
 
+use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -10,7 +11,7 @@ use sparkwhy_report::{Point, RunSummary, Shift, SlowHost, Trend};
 use sparkwhy_store::{Position, Text};
 
 use crate::alerts::is_fresh;
-use crate::state::{Server, lock};
+use crate::state::{Server, lock, tell};
 
 const PAUSE: Duration = Duration::from_secs(1);
 /// Ingestion gets this many times as long as a round took.
@@ -123,23 +124,28 @@ fn explain(server: &Server, shift: &mut Shift) {
     let profiled = |run: &Point| {
         let run = Arc::clone(server.store.index().current(&run.application_id, &run.attempt)?);
         let [report, profile] = [Text::Report, Text::Profile].map(|text| read(server, &run, text));
-        server.track("comparing", Profiled::from_stored(&report?, &profile?))
+        Profiled::from_stored(&report??, &profile??)
+            .inspect_err(|error| tell(&format!("cannot compare {}: {error}", run.application_id)))
+            .ok()
     };
     if let Some((before, after)) = profiled(&shift.before).zip(profiled(&shift.after)) {
         sparkwhy_fleet::explain(shift, sparkwhy_diagnose::compare(&before, &after));
     }
 }
 
-fn read(server: &Server, run: &RunSummary, text: Text) -> Option<String> {
-    let read =
-        server.store.text(run, text).map_err(|error| format!("cannot read a stored run: {error}"));
-    server.track("reading", read)?
+/// `None` if the store failed.
+fn read(server: &Server, run: &RunSummary, text: Text) -> Option<Option<String>> {
+    server
+        .store
+        .text(run, text)
+        .inspect_err(|error| tell(&format!("cannot read a stored run: {error}")))
+        .ok()
 }
 
 fn review_hosts(
     server: &Server,
     fresh: &[Arc<RunSummary>],
-    known: &mut HashMap<Position, Arc<HostPaces>>,
+    known: &mut HashMap<Position, HostPaces>,
 ) {
     let latest: Vec<_> = server
         .store
@@ -150,20 +156,18 @@ fn review_hosts(
         .cloned()
         .collect();
     let position = |run: &RunSummary| (run.started_at, run.revision);
-    let paces = |run: &Arc<RunSummary>| {
-        let stored = || {
-            Arc::new(
-                read(server, run, Text::Hosts)
-                    .and_then(|json| serde_json::from_str(&json).ok())
-                    .unwrap_or_default(),
-            )
-        };
-        (position(run), known.get(&position(run)).cloned().unwrap_or_else(stored))
-    };
-    *known = latest.iter().map(paces).collect();
+    let wanted: HashSet<_> = latest.iter().map(|run| position(run)).collect();
+    known.retain(|position, _| wanted.contains(position));
+    for run in &latest {
+        if let Entry::Vacant(unknown) = known.entry(position(run)) {
+            let Some(json) = read(server, run, Text::Hosts) else { return };
+            unknown
+                .insert(json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default());
+        }
+    }
     let slow_without = |left_out: &HashSet<Position>| {
         let runs = latest.iter().filter(|run| !left_out.contains(&position(run)));
-        sparkwhy_fleet::slow_hosts(runs.map(|run| (run.job.as_str(), &*known[&position(run)])))
+        sparkwhy_fleet::slow_hosts(runs.map(|run| (run.job.as_str(), &known[&position(run)])))
     };
     let slow = slow_without(&HashSet::default());
     if !slow.is_empty() && !fresh.is_empty() {

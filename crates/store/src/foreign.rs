@@ -3,7 +3,7 @@
 
 use deltalake_core::Path;
 use deltalake_core::logstore::object_store::ObjectStoreExt;
-use futures_util::TryStreamExt;
+use foldhash::HashSet;
 use jiff::Timestamp;
 use serde_json::Value;
 use sparkwhy_report::{
@@ -21,13 +21,15 @@ const ROWS: [&str; 4] = ["numSourceRows", "numOutputRows", "num_source_rows", "n
 
 pub struct ForeignTable {
     place: Place,
-    /// The latest commit that has been looked at.
-    seen: Option<Path>,
+    job_of: fn(&str) -> String,
+    /// The stamps of the commits that have been looked at.
+    seen: HashSet<String>,
 }
 
 impl ForeignTable {
-    pub fn at(location: &str) -> Result<Self> {
-        Ok(Self { place: Place::at(location)?, seen: None })
+    /// `job_of` makes a writer's name fit to store, and the same in all its runs.
+    pub fn at(location: &str, job_of: fn(&str) -> String) -> Result<Self> {
+        Ok(Self { place: Place::at(location)?, job_of, seen: HashSet::default() })
     }
 
     pub fn name(&self) -> &str {
@@ -37,48 +39,41 @@ impl ForeignTable {
     /// One for each new commit that records its time.
     pub fn new_commits(&mut self, has_read: impl Fn(&str) -> bool) -> Result<Vec<Lot>> {
         let (objects, log) = (self.place.objects(), Path::from(LOG));
-        let listed = objects.list_with_offset(Some(&log), self.seen.as_ref().unwrap_or(&log));
-        let version = |path: &Path| {
-            path.as_ref()
-                .strip_prefix(LOG)?
-                .strip_prefix('/')?
-                .strip_suffix(".json")?
-                .parse::<u64>()
-                .ok()
-        };
-        let listed: Vec<_> = wait(listed.try_collect())?;
-        let mut commits: Vec<_> = listed
-            .into_iter()
-            .filter_map(|file| Some((version(&file.location)?, file.location)))
-            .collect();
-        commits.sort_unstable();
-        if commits.is_empty() && self.seen.is_none() {
+        let version = |path: &Path| path.filename()?.strip_suffix(".json")?.parse::<u64>().ok();
+        let listed = wait(objects.list_with_delimiter(Some(&log)))?.objects.into_iter();
+        let mut commits: Vec<_> =
+            listed.filter_map(|file| Some((version(&file.location)?, file))).collect();
+        commits.sort_unstable_by_key(|(version, _)| std::cmp::Reverse(*version));
+        if commits.is_empty() {
             return Err(Error::Unusable(format!("it has no {LOG}, so it is no Delta table")));
         }
-        let mut lots = Vec::new();
-        for (version, path) in &commits[commits.len().saturating_sub(LATEST_COMMITS)..] {
-            let id = format!("{}@{version}", self.name());
-            if has_read(&id) {
+        let (mut lots, mut seen) = (Vec::new(), HashSet::default());
+        for (version, file) in commits.into_iter().take(LATEST_COMMITS) {
+            // A table that is made anew counts its versions again.
+            let stamp =
+                format!("{}@{version}/{}", self.name(), file.last_modified.timestamp_millis());
+            seen.insert(stamp.clone());
+            if self.seen.contains(&stamp) || has_read(&stamp) {
                 continue;
             }
-            let actions = wait(async { objects.get(path).await?.bytes().await })?;
+            let actions = wait(async { objects.get(&file.location).await?.bytes().await })?;
             let info = actions
                 .split(|byte| *byte == b'\n')
                 .find(|line| line.starts_with(br#"{"commitInfo""#));
             let info = info.and_then(|line| serde_json::from_slice::<Value>(line).ok());
-            let record = info.and_then(|info| self.record(&id, &info["commitInfo"]));
+            let record = info.and_then(|info| self.record(version, &info["commitInfo"]));
             lots.extend(record.map(|record| Lot {
                 source: self.name().into(),
-                stamp: id,
+                stamp,
                 records: vec![record],
                 problem: None,
             }));
         }
-        self.seen = commits.pop().map(|(_, path)| path).or(self.seen.take());
+        self.seen = seen;
         Ok(lots)
     }
 
-    fn record(&self, id: &str, info: &Value) -> Option<Record> {
+    fn record(&self, version: u64, info: &Value) -> Option<Record> {
         // Spark writes numbers as text.
         let metric = |names: &[&str]| {
             let mut values = names.iter().map(|name| &info["operationMetrics"][name]);
@@ -88,9 +83,13 @@ impl ForeignTable {
         let start =
             Some(info["timestamp"].as_i64()?.checked_sub(duration)?).filter(|at| *at > 0)?;
         let start = Timestamp::from_millisecond(start).ok()?;
-        let writer =
-            info["job"]["jobName"].as_str().map(|job| format!(" by {job}")).unwrap_or_default();
-        let job = format!("{} of {}{writer}", info["operation"].as_str()?, self.name());
+        let id = &format!("{}@{version}-{}", self.name(), start.as_second());
+        let writer = info["job"]["jobName"]
+            .as_str()
+            .map(|job| format!(" by {}", (self.job_of)(job)))
+            .unwrap_or_default();
+        let job =
+            format!("{} of {}{writer}", (self.job_of)(info["operation"].as_str()?), self.name());
         let report = Report {
             schema: SCHEMA_VERSION,
             application: Application {

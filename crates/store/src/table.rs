@@ -32,7 +32,6 @@ const PROPERTIES: [(&str, &str); 4] = [
 /// One run's text costs the reading of one page.
 const TEXT_PAGE_BYTES: usize = 128 << 10;
 
-#[derive(Clone)]
 pub(crate) struct Tables {
     pub runs: Table,
     pub stages: Table,
@@ -48,6 +47,17 @@ pub(crate) struct Table {
 }
 
 impl Tables {
+    /// `runs` first, since a run is deleted before its rows in the others.
+    pub fn each(&mut self) -> [&mut Table; 5] {
+        [
+            &mut self.runs,
+            &mut self.stages,
+            &mut self.executors,
+            &mut self.findings,
+            &mut self.skipped,
+        ]
+    }
+
     pub async fn open(place: &Place) -> Result<Self> {
         // A store of a later format is refused before anything is added to it.
         let runs = Table::open(place, RUNS).await?;

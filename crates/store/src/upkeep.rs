@@ -14,7 +14,7 @@ use jiff::tz::Offset;
 
 use crate::columns::PARTITIONS;
 use crate::place::wait;
-use crate::table::{Table, Tables};
+use crate::table::{SKIPPED, Table};
 use crate::{Result, Store};
 
 const TARGET_BYTES: u64 = 32 << 20;
@@ -44,11 +44,12 @@ impl Store {
     /// Runs beside the writer, on copies of its handles.
     pub fn tidy(&self) -> Result<()> {
         self.save_index_if_due()?;
-        let Tables { runs, stages, executors, findings, skipped } = self.tables().clone();
-        // A run goes before its rows in the other tables.
-        let mut all = [runs, stages, executors, findings, skipped];
-        for table in &mut all {
+        let mut all = Vec::new();
+        for table in self.tables().each() {
             wait(table.follow())?;
+            all.push(table.clone());
+        }
+        for table in &mut all {
             match wait(table.tidy(&self.upkeep)) {
                 // Another writer came first. What is left is done next time.
                 Err(crate::Error::Delta(DeltaTableError::Transaction { .. })) => break,
@@ -68,7 +69,9 @@ impl Table {
         let now = Timestamp::now();
         let mut days = self.partitions()?;
         if let Some(oldest) = upkeep.oldest_day(now).map(|day| day.to_string())
-            && days.keys().any(|day| *day < oldest)
+            // Without its note, a log that is too old would be read again.
+&& self.name != SKIPPED
+&& days.keys().any(|day| *day < oldest)
         {
             let expired = format!("{} < DATE '{oldest}'", PARTITIONS[0]);
             self.delta = self.delta.clone().delete().with_predicate(expired).await?.0;
@@ -132,6 +135,8 @@ impl Table {
     async fn vacuum(&mut self, age: Duration) -> Result<()> {
         // Nothing is as old as a length that does not fit.
         let Ok(period) = chrono::TimeDelta::from_std(age) else { return Ok(()) };
+        // It takes any file that its snapshot lacks for an orphan.
+        self.delta.update_state().await?;
         let vacuum = self
             .delta
             .clone()

@@ -45,8 +45,12 @@ impl Store {
                 if new.is_empty() || self.commit(&new, tables).await? {
                     let skipped: Vec<_> =
                         skipped.iter().map(|one| Row::new(one.read_at, one, Nothing {})).collect();
-                    tables.skipped.append(&skipped).await?;
-                    catch_up(&self.index, tables).await?;
+                    let noted = tables.skipped.append(&skipped).await;
+                    let rest = noted.and(catch_up(&self.index, tables).await);
+                    // What was stored is told even so, since a second call would find nothing new.
+                    if new.is_empty() {
+                        rest?;
+                    }
                     return Ok(new.into_iter().map(|new| Arc::new(new.run)).collect());
                 }
             }

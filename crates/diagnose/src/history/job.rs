@@ -12,31 +12,35 @@ use crate::gate::is_generic_name;
 const TAG: &str = "spark.sparkwhy.job";
 const LONGEST_NAME: usize = 200;
 
+/// A UUID, the ending that Kubernetes adds, or a long word.
 static HASH: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("(?i)[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}|[0-9a-z]{7,}")
+    Regex::new("(?i)[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}|-[bcdfghjklmnpqrstvwxz2456789]{5}$|[0-9a-z]{7,}")
         .expect("it is valid")
 });
 
 /// In the order in which they are replaced. A short number alone, as in `q17` or `region-2`, tells
 /// jobs apart, and stays.
 static PASSING: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
-    let month = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}";
+    let month = r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)";
     let year = r"(?:19|20)[0-9]{2}";
     let time = r"(?:(?:[t _/-]|[/_]h(?:ou)?r?=)[0-9]{2}(?:[:._-]?[0-9]{2}){0,2}(?:\.[0-9]+)?(?:z|[+-][0-9]{2}:?[0-9]{2})?)?";
     let dates = [
         format!(r"{year}[-_./]?[01][0-9][-_./]?[0-3][0-9]{time}[0-9]*"),
         format!(r"{year}[-_./][0-9]{{1,2}}(?:[-_./][0-9]{{1,2}})?"),
         format!(r"[0-9]{{1,2}}[-_./][0-9]{{1,2}}[-_./]{year}{time}"),
-        format!(r"(?:[0-9]{{1,2}}[-_ ]?)?{month}[-_ ]?(?:[0-9]{{1,2}},?[-_ ])?{year}"),
     ];
     [
         (format!(r"(^|[^0-9])(?:{})", dates.join("|")), "$1*"),
+        (
+            format!(
+                r"(^|[^0-9a-z])(?:[0-9]{{1,2}}[-_ ]?)?{month}[-_ ]?(?:[0-9]{{1,2}},?[-_ ])?{year}"
+            ),
+            "$1*",
+        ),
         (r"[0-9]{4,}|[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?".into(), "*"),
         (r"((?:^|[^a-z])(?:run|attempt|try|batch|build|hour)[-_ =#]?|#)[0-9]+".into(), "$1*"),
         // Airflow's kinds of run.
         (r"(?:scheduled|manual|backfill)__\*".into(), "*"),
-        // The ending that Kubernetes adds has no vowels.
-        (r"-[bcdfghjklmnpqrstvwxz2456789]{5}$".into(), "-*"),
         (r"\*(?:[-_ .:/]*\*)+".into(), "*"),
     ]
     .map(|(pattern, with): (String, _)| {
@@ -54,17 +58,20 @@ pub(super) fn of(run: &Run) -> (String, bool) {
     }
 }
 
-fn pattern(name: &str) -> String {
+pub fn pattern(name: &str) -> String {
     let general = |name: String, (passing, with): &(Regex, &str)| {
         passing.replace_all(&name, *with).into_owned()
     };
     let without_hashes = HASH.replace_all(name.trim(), |found: &Captures| {
         let word = &found[0];
         // Digits alone may be a date, and letters alone a word.
-        let is_hash = word.chars().all(|c| c.is_ascii_hexdigit() || "-_".contains(c))
-            && word.contains(char::is_numeric)
-            && !word.chars().all(char::is_numeric);
-        if is_hash { "*" } else { word }.to_owned()
+        let is_mixed = word.contains(char::is_numeric) && !word.chars().all(char::is_numeric);
+        match word.chars().all(|c| c.is_ascii_hexdigit() || "-_".contains(c)) {
+            _ if is_mixed && word.starts_with('-') => "-*",
+            true if is_mixed => "*",
+            _ => word,
+        }
+        .to_owned()
     });
     human::excerpt(&PASSING.iter().fold(without_hashes.into_owned(), general), LONGEST_NAME)
 }
@@ -94,6 +101,11 @@ mod tests {
             ("features-x7k2p", "features-*"),
             ("features run 17", "features run *"),
             ("features #4", "features #*"),
+            ("daily_summary_2027-01-08", "daily_summary_*"),
+            ("marketing-2027-01-09", "marketing-*"),
+            ("sales_margin_2027", "sales_margin_*"),
+            ("close_09Jan2027", "close_*"),
+            ("export-https", "export-https"),
             ("tpcds-q17", "tpcds-q17"),
             ("region-2-top100-v2", "region-2-top100-v2"),
             ("country-1", "country-1"),

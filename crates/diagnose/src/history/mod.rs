@@ -16,6 +16,8 @@ use crate::facts::{Facts, ratios};
 use crate::pace::{Pace, paces};
 use crate::{Profile, detail, progress_of};
 
+pub use job::pattern as job_pattern;
+
 const HOUR_MS: f64 = 3.6e6;
 const LONGEST_SUMMARY: usize = 300;
 const MOST_HOSTS: usize = 2000;
@@ -55,12 +57,12 @@ fn summary(run: &Run, report: &Report, origin: Origin, now: Timestamp) -> RunSum
     let started =
         run.application.interval().map(|(start, _)| start).or(logged).filter(|at| *at > 0);
     let started_at = started.and_then(|at| Timestamp::from_millisecond(at).ok()).unwrap_or(now);
-    let ((job, is_recurring), longest) = (job::of(run), report.longest_stages.first());
+    let ((job, is_comparable), longest) = (job::of(run), report.longest_stages.first());
     let texts = run.logs.iter().map(|log| 1 + log.records.len() + log.dumps.len());
     RunSummary {
         attempt: application.attempt.clone().unwrap_or_default(),
         job,
-        is_recurring,
+        is_comparable: is_comparable && report.input_problems.is_empty(),
         name: application.name.as_deref().map(|name| human::excerpt(name, LONGEST_SUMMARY)),
         user: run.application.user.clone(),
         spark_version: application.spark_version.clone(),

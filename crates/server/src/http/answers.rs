@@ -229,7 +229,11 @@ pub fn sources(server: &Server, _: Nothing) -> Answer<SourceStatus> {
 /// The period ends with the latest run, so that an archive shows too. A start that lies in the
 /// future is a wrong clock's, and does not move it.
 fn ranked(index: &Index, days: u32) -> (Ranking<'_>, Option<Timestamp>) {
-    let until = index.runs(None, None).next().map(|latest| latest.started_at.min(Timestamp::now()));
+    let until = index
+        .runs(None, Some((Timestamp::now(), 0)))
+        .next()
+        .or(index.runs(None, None).next())
+        .map(|latest| latest.started_at);
     let runs = index
         .runs(None, None)
         .take_while(|run| until.is_some_and(|until| is_within(run.started_at, until, days)));

@@ -105,13 +105,26 @@ fn store(server: &Server, posted: impl Fn() -> Input, name: &str, stamp: &str) -
         reader::read(server, inputs, Origin::Upload, name.into(), stamp).map_err(Refusal::fault)
     };
     let mut lot = read(vec![posted()], stamp.into())?;
+    let with_events = format!("{stamp}+events");
     // A driver's or an executor's log is late evidence for the event log of its application.
     if let [only] = &lot.records[..]
         && !only.run.has_events
     {
-        let own = crate::ingest::logs_of(server, &only.run.application_id);
+        let id = &only.run.application_id;
+        let (own, stored) = (
+            crate::ingest::logs_of(server, id),
+            server.store.index().revisions(id).next_back().cloned(),
+        );
+        let is_lost = stored.is_some_and(|run| {
+            run.source_stamp != stamp
+                && run.source_stamp != with_events
+                && (run.origin == Origin::Upload || run.has_events && own.is_empty())
+        });
         if !own.is_empty() {
-            lot = read(own.into_iter().chain([posted()]).collect(), format!("{stamp}+events"))?;
+            lot = read(own.into_iter().chain([posted()]).collect(), with_events)?;
+        }
+        if is_lost {
+            lot.problem = Some("the run's stored revision rests on files that are not here any more, and only the one with more evidence is current; send all its logs in one archive".into());
         }
     }
     let (keys, problem): (Vec<_>, _) = (

@@ -27,6 +27,8 @@ pub enum Folder {
 
 struct Listed {
     file: RemoteFile,
+    /// Its path from the watched folder.
+    relative: String,
     /// Of a local file.
     modified: Option<SystemTime>,
 }
@@ -43,14 +45,32 @@ impl Folder {
         }
     }
 
-    fn list(&self, server: &Server) -> Result<Vec<Listed>, String> {
-        match self {
-            Self::Local(path) => walk(path, server),
-            Self::Remote(folder) => {
-                let files = folder.files().map_err(|error| error.to_string())?;
-                Ok(files.into_iter().map(|file| Listed { file, modified: None }).collect())
-            }
+    fn list(&self, server: &Server) -> Result<Vec<Arc<Listed>>, String> {
+        let (root, files) = (
+            self.name(),
+            match self {
+                Self::Local(path) => walk(path, server)?,
+                Self::Remote(folder) => folder
+                    .files()
+                    .map_err(|error| error.to_string())?
+                    .into_iter()
+                    .map(|file| (file, None))
+                    .collect(),
+            },
+        );
+        if files.len() > limits::FILES {
+            return Err(format!("{root} holds more than the limit of {} files", limits::FILES));
         }
+        let listed = files.into_iter().map(|(file, modified)| {
+            let relative = file
+                .name
+                .strip_prefix(&root)
+                .unwrap_or(&file.name)
+                .trim_start_matches('/')
+                .to_owned();
+            Arc::new(Listed { file, relative, modified })
+        });
+        Ok(listed.filter(|one| !is_noise(&one.relative)).collect())
     }
 }
 
@@ -60,7 +80,7 @@ fn is_noise(relative: &str) -> bool {
         || [".crc", "._COPYING_", ".parquet"].iter().any(|ending| relative.ends_with(ending))
 }
 
-fn walk(root: &Path, server: &Server) -> Result<Vec<Listed>, String> {
+fn walk(root: &Path, server: &Server) -> Result<Vec<(RemoteFile, Option<SystemTime>)>, String> {
     let (mut listed, mut trouble) = (Vec::new(), Ok(()));
     let is_wanted =
         |entry: &DirEntry| entry.depth() == 0 || !is_noise(&entry.file_name().to_string_lossy());
@@ -69,10 +89,10 @@ fn walk(root: &Path, server: &Server) -> Result<Vec<Listed>, String> {
             Ok((metadata, path)) if metadata.is_file() => {
                 let name = path.display().to_string();
                 let open = Box::new(move || Ok(Box::new(File::open(&path)?) as _));
-                listed.push(Listed {
-                    file: RemoteFile { name, size: metadata.len(), open },
-                    modified: metadata.modified().ok(),
-                });
+                listed.push((
+                    RemoteFile { name, size: metadata.len(), open },
+                    metadata.modified().ok(),
+                ));
             }
             Ok(_) => {}
             Err(error) if error.depth() == 0 => return Err(error.to_string()),
@@ -100,29 +120,11 @@ impl Scanner {
         let mut by_key = BTreeMap::<String, Vec<Arc<Listed>>>::new();
         for (folder, last) in &mut self.0 {
             let root = folder.name();
-            let listed =
-                folder.list(server).and_then(|listed| match listed.len() > limits::FILES {
-                    true => {
-                        Err(format!("{root} holds more than the limit of {} files", limits::FILES))
-                    }
-                    false => Ok(listed),
-                });
-            if let Some(listed) = server.track(&root, listed) {
-                *last = listed.into_iter().map(Arc::new).collect();
+            if let Some(listed) = server.track(&root, folder.list(server)) {
+                *last = listed;
             }
-            let below = last.iter().map(|one| {
-                (
-                    one,
-                    one.file
-                        .name
-                        .strip_prefix(&root)
-                        .unwrap_or(&one.file.name)
-                        .trim_start_matches('/'),
-                )
-            });
-            let (files, paths): (Vec<_>, Vec<_>) =
-                below.filter(|(_, path)| !is_noise(path)).unzip();
-            for (file, group) in files.into_iter().zip(groups(&paths)) {
+            let paths: Vec<_> = last.iter().map(|one| one.relative.as_str()).collect();
+            for (file, group) in last.iter().zip(groups(&paths)) {
                 let key = match group {
                     Group::Application(id) => id.to_owned(),
                     Group::Path(path) => format!("{}/{path}", root.trim_end_matches('/')),
@@ -135,18 +137,15 @@ impl Scanner {
 }
 
 fn source((key, mut files): (String, Vec<Arc<Listed>>)) -> Source {
-    files.sort_by(|one, other| one.file.name.cmp(&other.file.name));
-    // Without the folders above it, so that another spelling of a watched folder changes nothing.
+    files.sort_by(|one, other| one.relative.cmp(&other.relative));
+
     let own_name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
     let mut stamp = XxHash64::with_seed(0);
-    stamp.write(own_name(&key).as_bytes());
-    for Listed { file, modified } in files.iter().map(Arc::as_ref) {
+    for Listed { file, relative, modified } in files.iter().map(Arc::as_ref) {
         let modified = modified
             .and_then(|at| at.duration_since(SystemTime::UNIX_EPOCH).ok())
             .unwrap_or_default();
-        stamp.write(
-            format!("/{}/{}/{}", own_name(&file.name), file.size, modified.as_nanos()).as_bytes(),
-        );
+        stamp.write(format!("/{relative}/{}/{}", file.size, modified.as_nanos()).as_bytes());
     }
     // An attempt that died leaves its mark for ever, so the last attempt's decides.
     let is_unfinished = files

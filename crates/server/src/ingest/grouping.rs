@@ -10,50 +10,41 @@ static ID: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new("application_[0-9]+_[0-9]+|app-[0-9]{14}-[0-9]+|local-[0-9]{13}|spark-[0-9a-f]{32}|spark-application-[0-9]{13}").expect("it is valid")
 });
 
-#[derive(Debug, PartialEq)]
+/// The files of a rolled log, or of one that Databricks wrote.
+static PART: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:events_[0-9]+_|appstatus_|eventlog(?:$|\.|-[0-9-]+--))").expect("it is valid")
+});
+
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Group<'a> {
     /// Wherever its files lie: event logs here, and the driver's log there.
     Application(&'a str),
-    /// A file, or a folder of one run's files.
+    /// A file, or the folder of one event log.
     Path(&'a str),
 }
 
-#[derive(Clone, Copy, Default)]
-struct Contents<'a> {
-    id: Option<&'a str>,
-    has_several_ids: bool,
-    holds_files_without_one: bool,
-}
-
-/// `paths` are relative to one watched folder.
+/// `paths` are relative to one watched folder. A file whose name tells nothing goes with the only
+/// run in the nearest subfolder around it that has any.
 pub fn groups<'a>(paths: &[&'a str]) -> Vec<Group<'a>> {
-    let folders = |path: &'a str| path.match_indices('/').map(move |(at, _)| &path[..at]);
-    let ids: Vec<_> = paths.iter().map(|path| ID.find(path).map(|id| id.as_str())).collect();
-    let mut contents = HashMap::<&str, Contents>::default();
-    for (path, id) in paths.iter().zip(&ids) {
-        match id {
-            None => folders(path)
-                .next_back()
-                .into_iter()
-                .for_each(|own| contents.entry(own).or_default().holds_files_without_one = true),
-            Some(id) => folders(path).for_each(|folder| {
-                let folder = contents.entry(folder).or_default();
-                folder.has_several_ids |= folder.id.get_or_insert(id) != id;
-            }),
+    let named = |path: &&'a str| {
+        let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
+        let of_id = ID.find(path).map(|id| Group::Application(id.as_str()));
+        of_id.or_else(|| PART.is_match(file).then_some(Group::Path(folder)))
+    };
+    let named: Vec<_> = paths.iter().map(named).collect();
+    let around = |path: &'a str| path.rmatch_indices('/').map(move |(at, _)| &path[..at]);
+    // `None` for a folder with several.
+    let mut only_run = HashMap::<&str, Option<Group>>::default();
+    for (path, group) in paths.iter().zip(&named).filter(|(_, group)| group.is_some()) {
+        for folder in around(path) {
+            only_run.entry(folder).or_insert(*group).take_if(|known| Some(*known) != *group);
         }
     }
-    let group = |(path, id): (&&'a str, Option<&'a str>)| {
-        let of_one_run = |folder| {
-            let own = contents
-                .get(folder)
-                .filter(|own| own.holds_files_without_one && !own.has_several_ids)?;
-            Some(own.id.map_or(Group::Path(folder), Group::Application))
-        };
-        id.map(Group::Application)
-            .or_else(|| folders(path).find_map(of_one_run))
-            .unwrap_or(Group::Path(path))
+    let group = |(path, named): (&&'a str, Option<Group<'a>>)| {
+        let nearest = || *around(path).find_map(|folder| only_run.get(folder))?;
+        named.or_else(nearest).unwrap_or(Group::Path(path))
     };
-    paths.iter().zip(ids).map(group).collect()
+    paths.iter().zip(named).map(group).collect()
 }
 
 #[cfg(test)]
@@ -78,6 +69,8 @@ mod tests {
             ("cases/one/eventlog.zst", Path("cases/one")),
             ("cases/one/executors/0/stderr", Path("cases/one")),
             ("cases/two/eventlog.zst", Path("cases/two")),
+            ("cases/README", Path("cases/README")),
+            ("team/monday.json", Path("team/monday.json")),
             ("renamed.json", Path("renamed.json")),
         ];
         let (paths, expected): (Vec<_>, Vec<_>) = cases.into_iter().unzip();

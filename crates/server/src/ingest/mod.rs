@@ -53,7 +53,12 @@ impl Sources {
             }
         }
         for table in &arguments.table {
-            sources.tables.push(ForeignTable::at(table).context("cannot use a --table")?);
+            sources.tables.push(
+                ForeignTable::at(table, |name| {
+                    sparkwhy_diagnose::job_pattern(&sparkwhy_read::masked(name))
+                })
+                .context("cannot use a --table")?,
+            );
         }
         Ok(sources)
     }
