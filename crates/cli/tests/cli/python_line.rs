@@ -48,6 +48,7 @@ fn tracebacks_that_may_be_of_other_work_name_no_line() {
         &[&stuck, &stuck, STARTED][..],
         &[STARTED, &stuck],
         &[STARTED, &stuck, &other],
+        &[STARTED, &stuck, &other, &other],
         &[STARTED, &fed_slowly, &fed_slowly],
     ] {
         assert_eq!(verdict(output), without_any, "{output:?}");

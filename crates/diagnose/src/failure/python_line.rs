@@ -23,11 +23,13 @@ impl<'a> PythonLine<'a> {
         let executor = run.running_tasks.get(&task)?.executor;
         let process = Process::Executor(Some(run.executor(executor).id.to_string()));
         let workers = run.running_tasks.values().filter(|one| one.executor == executor).count();
+        // More tasks may have run when the log was read.
+        let round = workers.max(run.executor(executor).slots as usize);
         let of_log = |log: &'a TextLog| {
             let since_its_start =
                 log.python_stacks.iter().rev().take_while(|stack| stack.after_task >= Some(task));
             let latest: Vec<_> =
-                since_its_start.filter(|stack| !is_idle(stack)).take(2 * workers).collect();
+                since_its_start.filter(|stack| !is_idle(stack)).take(round + 1).collect();
             Some((log, latest)).filter(|(_, latest)| latest.len() > workers)
         };
         let (log, latest) = run
