@@ -350,6 +350,9 @@ def test_answers_fit_the_description_and_pages_of_lists_join_up(fleet):
             items += page["items"]
             cursor = page["next"] and {"cursor": page["next"]}
         assert (items, len(items)) == (fleet.get(route)["items"], count)
+    by_job = {job["job"]: job for job in fleet.get("jobs")["items"]}
+    assert 0 < by_job["skewed-join"]["wasted_core_hours"] < by_job["skewed-join"]["core_hours"]
+    assert by_job["sql-syntax"]["wasted_core_hours"] == 0
     worst = fleet.get("jobs", sort="failures")["items"][0]
     assert (worst["job"], worst["failures"], worst["wasted_core_hours"]) == (
         HOSTILE,
@@ -384,7 +387,7 @@ def test_a_browser_goes_from_the_fleet_to_a_regression_and_a_report(fleet, brows
     expect(page.locator("#verdict")).to_contain_text("missed-broadcast")
     follow("Runs", "runs")
     follow("Failed", "failed")
-    assert page.locator("tbody tr").count() == 3
+    assert page.locator("tbody tr").count() == 2
     follow(HOSTILE, "hostile")
     expect(page.get_by_role("heading", level=1)).to_have_text(HOSTILE)
     follow("Sources", "sources")

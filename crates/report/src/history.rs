@@ -43,7 +43,7 @@ pub struct RunSummary {
     pub summary: Option<String>,
     /// That its executors held.
     pub core_hours: f64,
-    /// All that a failed run held; of another, the most that one finding's fix would save.
+    /// All that a failed run held; of another, the most that the fix of one finding above `info` would save.
     pub wasted_core_hours: f64,
     /// That its executors held, in GiB-hours.
     pub memory_hours: f64,

@@ -8,11 +8,11 @@ use jiff::Timestamp;
 use serde::Serialize;
 use sparkwhy_model::{Executor, Metric, Metrics, Peak, Run, Stage};
 use sparkwhy_report::{
-    ExecutorRecord, Finding, FindingRecord, Origin, Outcome, Record, Report, RunSummary, RunTexts,
-    StageRecord, WorkRecord, human,
+    Cause, ExecutorRecord, Finding, FindingRecord, Origin, Outcome, Record, Report, RunSummary,
+    RunTexts, Severity, StageRecord, WorkRecord, human,
 };
 
-use crate::facts::{Facts, ratios};
+use crate::facts::{Facts, ratio, ratios};
 use crate::pace::{Pace, paces};
 use crate::{Profile, detail, progress_of};
 
@@ -50,7 +50,7 @@ fn to_json(value: &impl Serialize) -> String {
 fn summary(run: &Run, report: &Report, origin: Origin, now: Timestamp) -> RunSummary {
     let (application, verdict) = (&report.application, report.verdict());
     let held = report.account.as_ref().map(|account| account.resources.clone()).unwrap_or_default();
-    let saved = report.findings.iter().filter_map(|finding| Some(finding.saving?.core_ms)).max();
+
     let total =
         |metric| run.stages.values().fold(0, |sum, stage| stage.totals[metric].saturating_add(sum));
     let logged = run.logs.iter().filter_map(|log| Some(log.milestones.started?.at?.millis)).min();
@@ -72,10 +72,7 @@ fn summary(run: &Run, report: &Report, origin: Origin, now: Timestamp) -> RunSum
         severity: verdict.map(|verdict| verdict.severity),
         summary: verdict.map(|verdict| human::excerpt(&verdict.summary, LONGEST_SUMMARY)),
         core_hours: held.core_hours_held,
-        wasted_core_hours: match application.outcome {
-            Some(Outcome::Failed) => held.core_hours_held,
-            _ => (saved.unwrap_or(0) as f64 / HOUR_MS).min(held.core_hours_held).max(0.0),
-        },
+        wasted_core_hours: waste(report, held.core_hours_held),
         memory_hours: held.memory_hours_held.unwrap_or(0.0),
         cost: held.cost,
         tasks: application.tasks as i64,
@@ -90,6 +87,28 @@ fn summary(run: &Run, report: &Report, origin: Origin, now: Timestamp) -> RunSum
         text_evidence: texts.sum::<usize>() as i64,
         ..RunSummary::bare(application.id.clone().unwrap_or_default(), started_at, origin)
     }
+}
+
+/// Savings overlap, so only the largest counts.
+fn waste(report: &Report, core_hours: f64) -> f64 {
+    if report.application.outcome == Some(Outcome::Failed) {
+        return core_hours;
+    }
+    let saved = |finding: &Finding| {
+        let saving = finding.saving.filter(|_| finding.severity > Severity::Info)?;
+        // A shorter run holds its cores for less long, unless more cores are what shortens it.
+        let needs_cores = matches!(
+            finding.cause,
+            Cause::TooFewExecutors
+                | Cause::NoResources
+                | Cause::ExecutorsReleasedEarly
+                | Cause::StreamingBacklog
+        );
+        let sooner =
+            if needs_cores { 0.0 } else { ratio(saving.wall_ms, report.application.duration_ms?) };
+        Some((saving.core_ms as f64 / HOUR_MS).max(sooner * core_hours))
+    };
+    report.findings.iter().filter_map(saved).fold(0.0, f64::max).min(core_hours)
 }
 
 /// Only of hosts that had peers, and enough work that warming up does not decide.
