@@ -9,7 +9,8 @@ use sparkwhy_remote::{Endpoint, Transfers};
 use crate::Error;
 use crate::protocol::{FIRST, KIND, LAST, PATH, STREAM, count_lines};
 
-const BATCH_BYTES: usize = 1 << 20;
+/// Each waits for its answer, so smaller ones leave the cores idle.
+const BATCH_BYTES: usize = 3 << 20;
 
 pub struct Replayed {
     pub events: u64,
@@ -36,12 +37,7 @@ pub fn replay(inputs: Vec<Input>, url: &str, token: Option<String>) -> Result<Re
             batches.send((count_lines(&lines), Bytes::from(lines))).ok()?;
             Some(spare.try_recv().map(|used: Bytes| used.into()).unwrap_or_default())
         };
-        let reader = scope.spawn(|| {
-            log.each_chunk(
-                std::env::var("SW_BATCH").map_or(BATCH_BYTES, |v| v.parse().unwrap()),
-                hand_over,
-            )
-        });
+        let reader = scope.spawn(|| log.each_chunk(BATCH_BYTES, hand_over));
         for (count, lines) in read {
             send("events", count, lines.clone())?;
             _ = sent.send(lines);

@@ -6,7 +6,8 @@ use crate::{Kind, Version};
 
 /// Sorted by key and then by version, under two lines of heading.
 const TABLE: &str = include_str!("../catalogue.tsv");
-static ROWS: LazyLock<Vec<&str>> = LazyLock::new(|| TABLE.lines().skip(2).collect());
+static ENTRIES: LazyLock<Vec<Entry>> =
+    LazyLock::new(|| TABLE.lines().skip(2).map(Entry::parse).collect());
 
 /// One key, over the release lines in which nothing about it changed.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -57,20 +58,20 @@ impl Entry {
 
     /// Oldest first.
     pub fn history(key: &str) -> impl Iterator<Item = Self> {
-        let key_of = |row: &&'static str| row.split('\t').next().unwrap_or_default();
-        let from = ROWS.partition_point(|row| key_of(row) < key);
-        ROWS[from..].iter().take_while(move |row| key_of(row) == key).map(|row| Self::parse(row))
+        let from = ENTRIES.partition_point(|entry| entry.key < key);
+        ENTRIES[from..].iter().copied().take_while(move |entry| entry.key == key)
     }
 
-    pub fn all(version: Version) -> impl Iterator<Item = Self> {
-        ROWS.iter().map(|row| Self::parse(row)).filter(move |entry| entry.covers(version))
+    /// Of every release line.
+    pub fn all() -> &'static [Self] {
+        &ENTRIES
     }
 
     pub fn is_read(&self) -> bool {
         !matches!(self.status, Status::Unused(_) | Status::Removed)
     }
 
-    fn covers(&self, version: Version) -> bool {
+    pub fn covers(&self, version: Version) -> bool {
         self.first <= version && self.last.is_none_or(|last| version <= last)
     }
 
@@ -116,7 +117,7 @@ mod tests {
     #[test]
     fn every_row_is_found_and_takes_its_own_default() {
         assert!(Version::newest() >= Version(4, 3));
-        for entry in ROWS.iter().map(|row| Entry::parse(row)) {
+        for entry in ENTRIES.iter().copied() {
             assert_eq!(Entry::of(entry.key, entry.first), Some(entry));
             if let Some(DefaultValue::Value(default)) = entry.default {
                 assert!(entry.kind.accepts(default), "{entry:?}");

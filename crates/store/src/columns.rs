@@ -41,6 +41,10 @@ pub(crate) struct Key<'a> {
 pub(crate) struct Nothing {}
 
 impl<A, B> Row<A, B> {
+    pub fn partition(&self) -> (Date, i8) {
+        (self.start_date, self.start_hour)
+    }
+
     pub fn new(at: Timestamp, first: A, second: B) -> Self {
         let at = Offset::UTC.to_datetime(at);
         Self { first, second, start_date: at.date(), start_hour: at.hour() }

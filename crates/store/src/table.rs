@@ -7,9 +7,10 @@ use deltalake_core::parquet::file::properties::{EnabledStatistics, WriterPropert
 use deltalake_core::protocol::{DeltaOperation, SaveMode};
 use deltalake_core::writer::{DeltaWriter, RecordBatchWriter};
 use deltalake_core::{DeltaTable, DeltaTableError};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::Serialize;
 
-use crate::columns::{self, PARTITIONS, TEXTS};
+use crate::columns::{self, PARTITIONS, Row, TEXTS};
 use crate::files::File;
 use crate::place::Place;
 use crate::{Error, Result};
@@ -29,6 +30,7 @@ const PROPERTIES: [(&str, &str); 4] = [
     // Old versions go only with a vacuum.
     ("delta.enableExpiredLogCleanup", "false"),
 ];
+const FILES_AT_ONCE: usize = 4;
 /// One run's text costs the reading of one page.
 const TEXT_PAGE_BYTES: usize = 128 << 10;
 
@@ -133,12 +135,19 @@ impl Table {
         texts.build()
     }
 
-    /// Into files that count only once they are committed.
-    pub async fn write(&self, rows: &[impl Serialize]) -> Result<Vec<Add>> {
-        let mut writer = RecordBatchWriter::for_table(&self.delta)?
-            .with_writer_properties(self.writer_properties());
-        writer.write(serde_arrow::to_record_batch(writer.arrow_schema().fields(), &rows)?).await?;
-        Ok(writer.flush().await?)
+    /// Into files that count only once they are committed. `rows` are in order of time.
+    pub async fn write(&self, rows: &[Row<impl Serialize, impl Serialize>]) -> Result<Vec<Add>> {
+        let file = async |rows: &[Row<_, _>]| {
+            let mut writer = RecordBatchWriter::for_table(&self.delta)?
+                .with_writer_properties(self.writer_properties());
+            writer
+                .write(serde_arrow::to_record_batch(writer.arrow_schema().fields(), &rows)?)
+                .await?;
+            Ok::<_, Error>(writer.flush().await?)
+        };
+        // One writer would hold the buffers of every partition at once.
+        let partitions = rows.chunk_by(|one, next| one.partition() == next.partition());
+        stream::iter(partitions).map(file).buffer_unordered(FILES_AT_ONCE).try_concat().await
     }
 
     /// False if another writer has committed since this table was last read. It is then read again.
@@ -163,7 +172,7 @@ impl Table {
     }
 
     /// Whatever others have committed.
-    pub async fn append(&mut self, rows: &[impl Serialize]) -> Result<()> {
+    pub async fn append(&mut self, rows: &[Row<impl Serialize, impl Serialize>]) -> Result<()> {
         if !rows.is_empty() {
             let files = self.write(rows).await?;
             while !self.commit(&files).await? {}

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 use sparkwhy_report::{Record, RunSummary, SkippedSource};
 
-use crate::columns::{Nothing, Row};
+use crate::columns::{Key, Nothing, Row};
 use crate::index::follow::catch_up;
 use crate::place::wait;
 use crate::table::Tables;
@@ -92,15 +92,14 @@ impl Store {
                 reason: reason.into(),
             }));
         }
-        (new.into_values().collect(), skipped)
+        let mut new: Vec<_> = new.into_values().collect();
+        new.sort_by_key(|new| new.run.started_at);
+        (new, skipped)
     }
 
     /// False if another writer has meanwhile stored one of the runs.
     async fn commit(&self, new: &[New<'_>], tables: &mut Tables) -> Result<bool> {
-        fn rows<'a, T>(new: &'a [New], of: fn(&Record) -> &[T]) -> Vec<impl serde::Serialize>
-        where
-            T: serde::Serialize + 'a,
-        {
+        fn rows<'a, T>(new: &'a [New], of: fn(&Record) -> &[T]) -> Vec<Row<Key<'a>, &'a T>> {
             new.iter()
                 .flat_map(|new| of(new.record).iter().map(|own| Row::of_run(&new.run, own)))
                 .collect()

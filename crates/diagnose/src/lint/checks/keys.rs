@@ -1,3 +1,5 @@
+use std::sync::LazyLock;
+
 use sparkwhy_report::Severity;
 use sparkwhy_settings::{DefaultValue, Entry, Stated, Status};
 use wildmatch::WildMatch;
@@ -42,17 +44,21 @@ pub(crate) const CHECK: Check = Check {
     check,
 };
 
+/// Each with its plain spelling.
+static REAL: LazyLock<Vec<(&Entry, String)>> = LazyLock::new(|| {
+    let real = Entry::all()
+        .iter()
+        .filter(|entry| matches!(entry.status, Status::Current | Status::Internal));
+    real.map(|entry| (entry, plain(entry.key))).collect()
+});
+
 fn check(subject: &Subject) -> Vec<Draft> {
-    let real: Vec<_> = Entry::all(subject.version)
-        .filter(|entry| matches!(entry.status, Status::Current | Status::Internal))
-        .map(|entry| (entry.key, plain(entry.key)))
-        .collect();
     let of_key = |stated: &Stated| match Entry::history(&stated.key).next() {
         _ if stated.key.starts_with("spark.hadoop.") => invented(subject, stated),
         Some(_) => outdated(subject, stated),
         None => invented(subject, stated)
             .or_else(|| foreign(subject, stated))
-            .or_else(|| misspelt(subject, stated, &real)),
+            .or_else(|| misspelt(subject, stated)),
     };
     let misplaced = subject.submission.misplaced.iter().map(|stated| {
         let summary = "It stands after the application's file, so it goes to the application and Spark never sees it.";
@@ -153,20 +159,21 @@ fn foreign(subject: &Subject, stated: &Stated) -> Option<Draft> {
     })
 }
 
-fn misspelt(subject: &Subject, stated: &Stated, real: &[(&'static str, String)]) -> Option<Draft> {
+fn misspelt(subject: &Subject, stated: &Stated) -> Option<Draft> {
     let key =
         Some(&*stated.key).filter(|key| !OPEN.iter().any(|prefix| key.starts_with(prefix)))?;
     let typed = plain(key);
     // In a short key, two slips make another word.
     let most = if typed.len() < 16 { 1 } else { MOST_SLIPS };
-    let slips = |(other, plain): &(&'static str, String)| match () {
+    let slips = |(Entry { key: other, .. }, plain): &(&'static Entry, String)| match () {
         () if lacks_one_part(key, other) => Some((MOST_SLIPS, *other)),
         () if plain.len().abs_diff(typed.len()) > most => None,
         () => {
             Some((strsim::osa_distance(&typed, plain), *other)).filter(|(slips, _)| *slips <= most)
         }
     };
-    let (_, nearest) = real.iter().filter_map(slips).min()?;
+    let (_, nearest) =
+        REAL.iter().filter(|(entry, _)| entry.covers(subject.version)).filter_map(slips).min()?;
     let draft = subject.ineffective(
         key,
         Severity::Warning,
