@@ -44,7 +44,7 @@ def archive(runs: int) -> Path:
             # One job in ten takes half as long again in its last days.
             has_regressed = job % 10 == 0 and number > runs * 0.9
             stretch = chance.uniform(0.95, 1.05) * (1.5 if has_regressed else 1)
-            name = f"job-{job}-{time.strftime('%Y-%m-%d', time.gmtime(start / 1000))}"
+            name = f"load-{job}-{time.strftime('%Y-%m-%d', time.gmtime(start / 1000))}"
             files.append(begun / application_id(number))
             files[-1].write_bytes(
                 original(small[job % len(small)]).copy(files[-1].name, name, start, stretch)
@@ -122,7 +122,7 @@ def many_runs(home: Path, runs: int) -> None:
             "rootcause": lambda: f"/api/diagnostic/rootcause?jobId={any_run()}",
             "the fleet, 7 days": lambda: "/",
             "the fleet, all runs": lambda: "/?days=365",
-            "a job": lambda: f"/job?job={quote(f'job-{chance.randrange(JOBS)}-*')}",
+            "a job": lambda: f"/job?job={quote(f'load-{chance.randrange(JOBS)}-*')}",
             "runs with a rare cause": lambda: "/runs?cause=cross-zone-shuffle",
             "a run's report": lambda: f"/run?jobId={any_run()}",
         }

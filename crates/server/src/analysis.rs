@@ -19,13 +19,16 @@ const REST: u32 = 5;
 const SHIFTS_EXPLAINED: usize = 5;
 const RUNS_FOR_HOSTS: usize = 2000;
 
+/// A job's state, and its latest regression if that still holds.
+type Reviewed = (i64, Option<Box<Shift>>);
+
 #[derive(Default)]
 pub struct Analysis {
     /// Runs that this server has just stored. Only they raise alerts, so neither a restart nor a
     /// second server repeats one.
     fresh: Mutex<Vec<Arc<RunSummary>>>,
-    /// By job: its state, and its latest regression if that still holds.
-    regressions: Mutex<HashMap<String, (i64, Option<Box<Shift>>)>>,
+    /// By job.
+    regressions: Mutex<HashMap<String, Reviewed>>,
     slow_hosts: Mutex<Vec<SlowHost>>,
 }
 
