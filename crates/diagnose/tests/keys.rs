@@ -8,12 +8,13 @@ use regex::Regex;
 use sparkwhy_diagnose::{Signatures, explanations};
 use sparkwhy_settings::Entry;
 
-/// Under these, Hadoop, connectors or users choose the names.
+/// Under these, Hadoop, connectors, sparkwhy or users choose the names.
 const OPEN: &[&str] = &[
     "spark.hadoop.",
     "spark.executorEnv.",
     "spark.yarn.appMasterEnv.",
     "spark.sql.catalog.",
+    "spark.sparkwhy.",
     "spark.streaming.kafka.",
 ];
 

@@ -65,8 +65,8 @@ fn near(values: &[f64], before: Range<usize>, noise: f64) -> Option<Step> {
         }
         let gain = |first: &usize| -> f64 {
             let each = |value: &f64| (value - level).abs() - (value - level - change).abs();
-            // A tie takes a slow run next to the step for a spike, since few runs are fast by chance.
-            values[*first..at + size].iter().map(each).sum::<f64>() + change * 1e-6 * *first as f64
+            // In doubt, a slow run next to the step is a spike, since few runs are fast by chance.
+            values[*first..at + size].iter().map(each).sum::<f64>() + change * 0.1 * *first as f64
         };
         let places =
             (before.start + WINDOWS[0]).max(at.saturating_sub(WINDOWS[1]))..=at + size - WINDOWS[0];
