@@ -9,10 +9,12 @@ from sparklab.copies import application_id, original
 from sparklab.job import RECORDINGS
 
 HOUR_MS = 3_600_000
+BEGAN = time.time()
 
 
 def copy_of(recording, number, name="nightly", hours_ago=48, stretch=1):
-    start = int(time.time() * 1000 - hours_ago * HOUR_MS)
+    # Old runs of one age share a partition, even if the hour turns during a test.
+    start = int((BEGAN if hours_ago >= 48 else time.time()) * 1000 - hours_ago * HOUR_MS)
     return original(RECORDINGS / recording / "eventlog.zst").copy(
         application_id(number), name, start, stretch
     )

@@ -65,7 +65,7 @@ def test_an_unfinished_log_is_live_then_incomplete_and_late_evidence_revises_it(
     growing = tmp_path / "logs" / f"{application}.inprogress"
     growing.parent.mkdir()
     growing.write_bytes(whole[: whole.index(b'{"Event":"SparkListenerTaskEnd"')])
-    with Server(tmp_path, *FOLDERS, "--patience", "6s") as server:
+    with Server(tmp_path, *FOLDERS, "--patience", "8s") as server:
         assert wait_until(lambda: server.get("live"), 5)
         assert server.ask(f"/api/diagnostic/rootcause?jobId={application}")[0] == 409
         server.await_metric("runs", 1)

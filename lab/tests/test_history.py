@@ -21,7 +21,9 @@ from sparklab.processes import wait_until
 
 JOB = "skewed-join"
 FOLDERS = ["--logs", "logs", "--store", "store"]
-KILLS = 50
+RANDOM_KILLS = 50
+# The others come as soon as `stages` has a commit, which `runs` then lacks.
+KILLS = RANDOM_KILLS + 5
 
 
 def operations(table):
@@ -34,7 +36,8 @@ def test_killing_it_at_random_points_loses_and_duplicates_nothing(cli, tmp_path)
     store = tmp_path / "store"
 
     def writings():
-        return len(list(store.rglob("*.parquet"))) + len(list(store.rglob("*.json")))
+        patterns = ["**/*.parquet", "**/*.json"] if life < RANDOM_KILLS else ["stages/*/*.json"]
+        return sum(len(list(store.glob(pattern))) for pattern in patterns)
 
     for life in range(KILLS):
         log = drop(tmp_path / "logs", JOB, life, hours_ago=48 + life % 3)
@@ -47,14 +50,15 @@ def test_killing_it_at_random_points_loses_and_duplicates_nothing(cli, tmp_path)
             while writings() == before and time.monotonic() < deadline:
                 assert server.process.poll() is None, server.log.read_text()
                 time.sleep(0.002)
-            time.sleep(chance.expovariate(1 / 0.12))
+            time.sleep(chance.expovariate(1 / 0.12) if life < RANDOM_KILLS else 0)
         finally:
             server.kill()
         assert "cannot" not in server.log.read_text()
         has_runs = (store / "runs/_delta_log/00000000000000000001.json").exists()
         cut_short += not has_runs or len(rows(store, "runs")) < len(applications)
-    with Server(tmp_path, *FOLDERS) as server:
+    with Server(tmp_path, *FOLDERS, "--compact-after", "1s") as server:
         server.await_metric("runs", KILLS)
+        assert wait_until(lambda: "OPTIMIZE" in operations(store / "stages"), 60)
         for application in applications:
             assert (
                 server.get("diagnostic/rootcause", jobId=application)["application"]["id"]
@@ -66,7 +70,6 @@ def test_killing_it_at_random_points_loses_and_duplicates_nothing(cli, tmp_path)
     print(f"{cut_short} kills came before the run's commit, and orphaned {orphans} sets of rows")
     # Otherwise the kills missed the gap between the tables' commits.
     assert orphans > 0
-    assert "OPTIMIZE" in operations(store / "stages")
 
 
 def test_two_writers_on_s3_store_each_run_once(cli, tmp_path):
