@@ -98,7 +98,7 @@ impl RemoteFolder {
         match list(&self.0, None) {
             Ok(Listing::File(file)) => Ok(vec![file]),
             Ok(Listing::Folder(files)) => Ok(files),
-            Err(problem) if problem == ABSENT => Ok(Vec::new()),
+            Err(problem) if problem == ABSENT || problem == stores::ABSENT => Ok(Vec::new()),
             Err(problem) => Err(RemoteError::at(&self.0, problem)),
         }
     }

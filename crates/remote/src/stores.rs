@@ -16,8 +16,9 @@ use sparkwhy_read::{RemoteFile, limits};
 
 use crate::lookup::{ROLLED, belongs_to};
 use crate::transfer::{Body, prepare_tls, root_cause, wait};
-use crate::{ABSENT, Listing, command, http, shown};
+use crate::{Listing, command, http, shown};
 
+pub(crate) const ABSENT: &str = "there is no such object or folder";
 const SILENCE: Duration = Duration::from_secs(60);
 
 pub(crate) fn list(url: &Url, id: Option<&str>) -> Result<Listing, String> {
