@@ -53,7 +53,7 @@ impl Analysis {
 /// With the latest shifts explained. `None` for an unknown job.
 pub fn trend(server: &Server, job: &str) -> Option<Trend> {
     let runs = Some(runs_of(server, job)).filter(|runs| !runs.is_empty())?;
-    let mut trend = sparkwhy_fleet::trend(job, &Vec::from_iter(runs.iter().map(Arc::as_ref)));
+    let mut trend = unexplained(job, &runs);
     trend.shifts.iter_mut().rev().take(SHIFTS_EXPLAINED).for_each(|shift| explain(server, shift));
     Some(trend)
 }
@@ -69,6 +69,10 @@ pub fn keep_current(server: &Server) {
         }
         std::thread::sleep(PAUSE.max(began.elapsed() * REST).min(PAUSE * 30));
     }
+}
+
+fn unexplained(job: &str, runs: &[Arc<RunSummary>]) -> Trend {
+    sparkwhy_fleet::trend(job, &Vec::from_iter(runs.iter().map(Arc::as_ref)))
 }
 
 /// In order of time.
@@ -92,17 +96,13 @@ fn review_jobs(server: &Server, fresh: &[Arc<RunSummary>]) -> bool {
     };
     for (job, state) in &due {
         let runs = runs_of(server, job);
-        let mut runs: Vec<_> = runs.iter().map(Arc::as_ref).collect();
-        let shifts = sparkwhy_fleet::trend(job, &runs).shifts;
+        let shifts = unexplained(job, &runs).shifts;
         let mut latest = shifts.into_iter().rfind(|shift| shift.is_regression && shift.holds);
         if let Some(shift) = &mut latest {
             explain(server, shift);
             shift.comparison = None;
-            let earlier = as_it_was(server, &runs, &fresh);
-            runs = earlier.iter().map(Arc::as_ref).collect();
-            if fresh_jobs.contains(job.as_str())
-                && sparkwhy_fleet::is_news(shift, &sparkwhy_fleet::trend(job, &runs))
-            {
+            let earlier = || unexplained(job, &as_it_was(server, &runs, &fresh));
+            if fresh_jobs.contains(job.as_str()) && sparkwhy_fleet::is_news(shift, &earlier()) {
                 server.alerts.regression(shift);
             }
         }
@@ -112,9 +112,13 @@ fn review_jobs(server: &Server, fresh: &[Arc<RunSummary>]) -> bool {
 }
 
 /// Each run in its last revision that is not fresh.
-fn as_it_was(server: &Server, runs: &[&RunSummary], fresh: &HashSet<i64>) -> Vec<Arc<RunSummary>> {
+fn as_it_was(
+    server: &Server,
+    runs: &[Arc<RunSummary>],
+    fresh: &HashSet<i64>,
+) -> Vec<Arc<RunSummary>> {
     let index = server.store.index();
-    let earlier = |run: &&RunSummary| {
+    let earlier = |run: &Arc<RunSummary>| {
         index
             .revisions(&run.application_id)
             .rfind(|one| one.attempt == run.attempt && !fresh.contains(&one.revision))

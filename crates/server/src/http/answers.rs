@@ -115,7 +115,7 @@ pub fn run(server: &Server, WhichRun { id, attempt, revision }: &WhichRun) -> An
             && revision.is_none_or(|revision| revision == run.revision)
     };
     let stored = server.store.index().revisions(id).rfind(is_it).cloned();
-    let is_final = stored.as_ref().is_some_and(|run| run.has_ended() && run.attempt.is_empty());
+    let is_final = stored.as_deref().is_some_and(ingest::is_final);
     let may_run = attempt.is_none() && revision.is_none() && !is_final;
     let running = may_run.then(|| listener::diagnose(server, id)).flatten();
     running.map(|run| Found::Running(run.into())).or(stored.map(Found::Stored)).ok_or_else(|| {

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use sparkwhy_engine::{Config, Input, Places};
 use sparkwhy_remote::{Archive, HistoryServer};
-use sparkwhy_report::LiveApplication;
+use sparkwhy_report::{LiveApplication, RunSummary};
 use sparkwhy_store::ForeignTable;
 
 use crate::args::Arguments;
@@ -123,17 +123,19 @@ fn repeat(name: &str, least_pause: Duration, mut work: impl FnMut() + Send + 'st
     });
 }
 
+/// Where attempts are numbered, another may follow one that has ended.
+pub fn is_final(run: &RunSummary) -> bool {
+    run.has_ended() && run.attempt.is_empty()
+}
+
 /// Those that a listener tells of, and then those known by their unfinished logs.
 pub fn live(server: &Server) -> Vec<LiveApplication> {
     let mut live = server.streams.applications();
     live.extend(server.schedule.running());
     let (index, mut seen) = (server.store.index(), foldhash::HashSet::default());
     live.retain(|one| {
-        // Where attempts are numbered, another may follow one that has ended.
-        let has_ended = index
-            .revisions(&one.application_id)
-            .next_back()
-            .is_some_and(|run| run.has_ended() && run.attempt.is_empty());
+        let has_ended =
+            index.revisions(&one.application_id).next_back().is_some_and(|run| is_final(run));
         !has_ended && seen.insert(one.application_id.clone())
     });
     live
